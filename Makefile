@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install run test lint manifests recordings lock clean
+
+install: .venv/installed  ## Build .venv from the lock
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Torpor needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+run: install  ## Watch one Validator be created, broken and healed on a local cluster
+	@$(BIN)/python -m torpor._local.demo kotal-validator events/kotal-validator/examples/teku.yaml
+
+test: install  ## Run every test; PYTEST_ARGS narrows them
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+
+lint: install  ## Check style, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+manifests: install  ## Generate deploy/ again
+	$(BIN)/torpor manifests kotal-validator --output deploy/kotal-validator
+
+recordings: install  ## Record the scenarios in events/ again
+	$(BIN)/python -m tests.kotal.record
+
+lock:  ## Pin requirements.txt again; needs uv
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--custom-compile-command 'make lock' --no-annotate --quiet --output-file requirements.txt
+
+clean:
+	rm -rf .venv dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

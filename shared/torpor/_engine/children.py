@@ -1,0 +1,205 @@
+"""Every write to a child: read it, confirm the inputs, write with preconditions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from torpor._engine import drift, ownership, takeover
+from torpor._engine.desired import Child
+from torpor._engine.inputs import Inputs, StartOver
+from torpor._engine.parent import Parent
+from torpor._kube.client import Client
+from torpor._kube.errors import ApiError
+from torpor._kube.objects import JSON, Ref, controller_of, is_deleting
+from torpor._outcomes import ChildError, ChildFailure
+
+_MAX_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class _Step:
+    write: Callable[[], JSON | None]
+    creates: bool = False
+    is_last: bool = True
+
+
+_Planner = Callable[[Ref, JSON | None], _Step | None]
+
+
+class Children:
+    """The children of one parent, during one attempt."""
+
+    def __init__(self, client: Client, inputs: Inputs, parent: Parent) -> None:
+        self._client = client
+        self._inputs = inputs
+        self._parent = parent
+        self._live: dict[Ref, JSON | None] = {}
+        self._shown: set[Ref] = set()
+        self.wanted: set[Ref] = set()
+        """What the function has asked for, whether or not it could be written."""
+        self.versions: set[tuple[str, str]] = set()
+        """The uid and resourceVersion that each write gave."""
+
+    def look(self, ref: Ref) -> JSON | None:
+        """The object at this address, whoever owns it, for the caller to base a decision on.
+
+        If writing it later shows that more than its status has changed, the pass starts over.
+        """
+        self._shown.add(ref)
+        return self._read(ref)
+
+    def is_ours(self, ref: Ref, live: JSON) -> bool:
+        parent = self._parent
+        return ownership.belongs_to(parent.reconciler, parent.ref, parent.uid, ref, live)
+
+    def check_ours(self, ref: Ref, live: JSON) -> None:
+        if self.is_ours(ref, live):
+            return
+        owner = controller_of(live)
+        whose = f"belongs to {owner['kind']} {owner['name']}" if owner else "was made by another"
+        # The garbage collector is about to remove what a deleted namesake left behind.
+        leaving = is_deleting(live) or (
+            ownership.parent_of(self._parent.reconciler, ref, live) == self._parent.ref
+        )
+        message = f"{ref} already exists and {whose}, so it is left alone"
+        raise ChildError([ChildFailure("ChildNotOurs", message, retry=leaving)])
+
+    def apply(self, children: Sequence[Child]) -> list[JSON]:
+        bodies = {child.ref: child.body for child in children}
+        if len(bodies) < len(children):
+            raise ValueError("two children have the same kind, namespace and name")
+        if not all(ownership.can_own(self._parent.ref, ref) for ref in bodies):
+            self._parent.add_finalizer()
+        self.wanted.update(bodies)
+        self._converge(bodies, lambda ref, live: self._plan_apply(ref, bodies[ref], live))
+        return [self._live[ref] or {} for ref in bodies]
+
+    def patch(self, ref: Ref, changes: JSON) -> JSON | None:
+        def plan(ref: Ref, live: JSON | None) -> _Step | None:
+            if live is None or not _would_change(live, changes):
+                return None
+            return _Step(lambda: self._client.patch(ref, changes, live))
+
+        self._converge([ref], plan)
+        return self._live[ref]
+
+    def delete(self, refs: Iterable[Ref], only_if: Callable[[Ref, JSON], bool]) -> None:
+        def plan(ref: Ref, live: JSON | None) -> _Step | None:
+            if live is None or is_deleting(live) or not only_if(ref, live):
+                return None
+            return _Step(lambda: self._client.delete(ref, live))
+
+        self._converge(sorted(refs, key=str), plan)
+
+    def prune(self, candidates: Iterable[Ref]) -> None:
+        """Delete those that we made for this parent, and that are neither wanted nor kept."""
+
+        def is_surplus(ref: Ref, live: JSON) -> bool:
+            return (
+                ownership.is_marked(self._parent.reconciler, live)
+                and self.is_ours(ref, live)
+                and not ownership.is_kept(live)
+                and not ownership.is_claim(live)
+            )
+
+        self.delete(set(candidates) - self.wanted, only_if=is_surplus)
+
+    def _plan_apply(self, ref: Ref, body: JSON, live: JSON | None) -> _Step | None:
+        client = self._client
+        if live is None:
+            return _Step(lambda: client.create(ref, body), creates=True)
+        self.check_ours(ref, live)
+        if is_deleting(live):
+            message = f"{ref} is being deleted, and will be made anew once it is gone"
+            raise ChildError([ChildFailure("ChildTerminating", message, retry=True)])
+        if changes := takeover.changes(ref, body, live, self._parent.uid or "", client.manager):
+            return _Step(lambda: client.patch(ref, changes, live), is_last=False)
+
+        # Even an apply that changes nothing can bump the resourceVersion, and so wake us again:
+        # https://github.com/kubernetes/kubernetes/issues/131175
+        if drift.same_hash(body, live):
+            if drift.fields_present(body, live, client.manager):
+                return None
+            if _same_content(client.dry_run(ref, body, live), live):
+                return None
+        if takeover.has_returned(live, client.manager):
+            try:
+                client.dry_run(ref, body, live, force=False)
+            except ApiError as refusal:
+                takeover.refuse_to_fight(ref, live, refusal)
+        return _Step(lambda: client.apply(ref, body, live))
+
+    def _converge(self, refs: Iterable[Ref], plan: _Planner) -> None:
+        """Take each object through its steps. One that fails does not hold back the others."""
+        failures: list[ChildFailure] = []
+        pending = list(refs)
+
+        def settle(ref: Ref, error: ApiError | ChildError) -> None:
+            if isinstance(error, ChildError):
+                failures.extend(error.failures)
+            elif error.is_conflict or (error.code == 404 and self._live.get(ref)):
+                self._read_again(ref)
+                pending.append(ref)
+            else:
+                reason = "ChildRejected" if error.is_permanent else "ChildFailed"
+                failures.append(ChildFailure(reason, f"{ref}: {error}", not error.is_permanent))
+
+        for _ in range(_MAX_ROUNDS):
+            steps: dict[Ref, _Step] = {}
+            this_round, pending = pending, []
+            for ref in this_round:
+                try:
+                    if step := plan(ref, self._read(ref)):
+                        steps[ref] = step
+                except (ApiError, ChildError) as error:
+                    settle(ref, error)
+
+            # After the reads and before the writes. A newer pass has then either written before
+            # our read, and the confirm fails, or writes after it, and the preconditions decide.
+            if not all(step.creates for step in steps.values()):
+                self._inputs.confirm()
+
+            for ref, step in steps.items():
+                try:
+                    self._wrote(ref, step.write())
+                except ApiError as error:
+                    settle(ref, error)
+                else:
+                    if not step.is_last:
+                        pending.append(ref)
+            if not pending:
+                break
+
+        failures += [ChildFailure("ChildFailed", f"{ref} keeps changing", True) for ref in pending]
+        if failures:
+            raise ChildError(failures)
+
+    def _read(self, ref: Ref) -> JSON | None:
+        if ref not in self._live:
+            self._live[ref] = self._client.get(ref)
+        return self._live[ref]
+
+    def _read_again(self, ref: Ref) -> None:
+        before = self._live.pop(ref, None)
+        if not _same_content(self._read(ref), before) and ref in self._shown:
+            raise StartOver
+
+    def _wrote(self, ref: Ref, result: JSON | None) -> None:
+        self._inputs.wrote(ref, result)
+        if result is None:
+            del self._live[ref]  # A finalizer may keep it; whoever cares must look again.
+        else:
+            self._live[ref] = result
+            self.versions.add((result["metadata"]["uid"], result["metadata"]["resourceVersion"]))
+
+
+def _same_content(left: JSON | None, right: JSON | None) -> bool:
+    if left is None or right is None:
+        return left is right
+    return drift.content(left, status=False) == drift.content(right, status=False)
+
+
+def _would_change(live: object, merge_patch: object) -> bool:
+    if not isinstance(merge_patch, dict):
+        return live != merge_patch
+    current = live if isinstance(live, dict) else {}
+    return any(_would_change(current.get(key), value) for key, value in merge_patch.items())

@@ -1,0 +1,211 @@
+"""What a reconcile function can do."""
+
+import builtins
+import copy
+import re
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import overload
+
+from pydantic import ValidationError
+
+from torpor._engine.children import Children
+from torpor._engine.claims import CLAIM_HELD
+from torpor._engine.desired import address, plain, stamp
+from torpor._engine.inputs import Inputs, Query
+from torpor._engine.parent import Parent
+from torpor._engine.status import Notice
+from torpor._engine.verdict import shorten
+from torpor._engine.workload import Workload
+from torpor._kube.objects import JSON, Kind, Ref
+from torpor._outcomes import Invalid, Waiting
+from torpor._resource import R, Resource, describe, visible_fields
+
+_LABEL_TEXT = re.compile(r"[-\w./]*", re.ASCII)
+
+
+class Context:
+    """The cluster, as one attempt of one pass sees it.
+
+    A function may be run several times for one event, and on several instances at once, so it must
+    act through its context alone. `namespace` always defaults to the parent's. Touching a kind
+    that the reconciler does not declare is a bug.
+    """
+
+    def __init__(
+        self,
+        parent: Parent,
+        inputs: Inputs,
+        children: Children,
+        workload: Workload | None,
+        now: datetime,
+    ) -> None:
+        self._parent = parent
+        self._inputs = inputs
+        self._children = children
+        self._workload = workload
+        self._now = now
+        self._warnings: dict[Notice, None] = {}
+        self._progress: Notice | None = None
+
+    @property
+    def now(self) -> datetime:
+        """The time in UTC, fixed for the whole pass."""
+        return self._now
+
+    @overload
+    def get(self, kind: Kind, name: str, *, namespace: str | None = None) -> JSON | None: ...
+    @overload
+    def get(self, kind: type[R], name: str, *, namespace: str | None = None) -> R | None: ...
+    def get(
+        self, kind: Kind | type[R], name: str, *, namespace: str | None = None
+    ) -> JSON | R | None:
+        """Read an input; None if it is absent. If it changes during the pass, the pass starts over.
+
+        Given a model rather than a kind, only changes to what the model shows count, and an object
+        that does not fit it raises `Invalid`.
+        """
+        ref = self._address(_kind_of(kind), name, namespace)
+        return next(iter(self._read(kind, ref.namespace, ref.name, {})), None)
+
+    @overload
+    def list(
+        self, kind: Kind, *, labels: Mapping[str, str] = ..., namespace: str | None = None
+    ) -> builtins.list[JSON]: ...
+    @overload
+    def list(
+        self, kind: type[R], *, labels: Mapping[str, str] = ..., namespace: str | None = None
+    ) -> builtins.list[R]: ...
+    def list(
+        self, kind: Kind | type[R], *, labels: Mapping[str, str] = {}, namespace: str | None = None
+    ) -> builtins.list[JSON] | builtins.list[R]:
+        """Like `get`, for all that have these labels. With no namespace at all, cluster-wide."""
+        if not all(map(_LABEL_TEXT.fullmatch, (*labels, *labels.values()))):
+            raise Invalid(f"{_kind_of(kind).name}s cannot be selected by text that is not a label")
+        namespace = self._scope(_kind_of(kind), namespace)
+        return self._read(kind, namespace, None, labels)  # type: ignore[return-value]
+
+    def child(self, kind: Kind, name: str, *, namespace: str | None = None) -> JSON | None:
+        """Look at a child before applying it, at no extra request; None if it is absent.
+
+        Raises `ChildError` if the name is taken by an object that is not this parent's.
+        """
+        ref = self._address(kind, name, namespace)
+        if live := self._children.look(ref):
+            self._children.check_ours(ref, live)
+        return copy.deepcopy(live)
+
+    def apply(
+        self, *children: object, keep: bool = False, fenced: bool = False
+    ) -> builtins.list[JSON]:
+        """Make these children exist as given, and return them as they now are.
+
+        Each is a dict, a pydantic model or one of the official client's models; None values are
+        left out. Only those that differ are written. All are tried before `ChildError` is raised.
+
+        `keep` is for data: the child outlives its parent, is never pruned, and is reused by a new
+        parent of the same name. `fenced` writes the child at every change of the parent's spec, so
+        that not even for a moment can a slower, older pass undo a newer one.
+        """
+        parent = self._parent
+        stamped = [
+            stamp(parent.reconciler, parent.live, plain(child), keep=keep, fenced=fenced)
+            for child in children
+        ]
+        return copy.deepcopy(self._children.apply(stamped))
+
+    def patch(
+        self, kind: Kind, name: str, changes: JSON, *, namespace: str | None = None
+    ) -> JSON | None:
+        """Send a JSON merge patch to any object of an owned kind, unless it would change nothing.
+
+        Returns the object as it now is, or None if it is absent. Raises `ChildError` if refused.
+        """
+        return copy.deepcopy(self._children.patch(self._owned(kind, name, namespace), changes))
+
+    def delete(self, kind: Kind, name: str, *, namespace: str | None = None) -> None:
+        """Delete a child now, even a kept one. Raises `ChildError` if it is not this parent's."""
+
+        def is_ours(ref: Ref, live: JSON) -> bool:
+            self._children.check_ours(ref, live)
+            return True
+
+        ref = self._owned(kind, name, namespace)
+        self._children.delete([ref], only_if=is_ours)
+        self._children.wanted.discard(ref)
+
+    def run(self, stateful_set: object, *, claims: Iterable[str]) -> JSON:
+        """Apply the parent's StatefulSet, but let it run only while it holds every claim.
+
+        A claim is any text that names a thing, such as "Secret my-key"; it is shown to people. No
+        two parents in a namespace run with the same one. Giving one up, by dropping it or by
+        asking for no replicas, stops the pods first. Raises `Waiting` while pods are ending, or a
+        claim is held elsewhere; pods that already run with all they need are then left alone.
+        """
+        try:
+            return copy.deepcopy(self._exclusive().run(plain(stateful_set), claims))
+        except Waiting as waiting:
+            if waiting.reason == CLAIM_HELD:
+                self.warn(CLAIM_HELD, str(waiting))
+            raise
+
+    def limit(self, replicas: int) -> JSON | None:
+        """Scale the parent's StatefulSet down to at most this, and change nothing else in it.
+
+        This is `run` for a fallback, which may have no valid spec to build from. With 0, the claims
+        are released once the pods are gone. Returns the StatefulSet, if the parent has one.
+        """
+        return copy.deepcopy(self._exclusive().limit(replicas))
+
+    def warn(self, reason: str, message: str) -> None:
+        """List a warning in the status for as long as passes repeat it, and raise one Event."""
+        self._warnings[Notice(reason, shorten(message))] = None
+
+    def progressing(self, reason: str, message: str) -> None:
+        """Say that the children are right but not yet ready. Unlike `Waiting`, pruning goes on."""
+        self._progress = Notice(reason, shorten(message))
+
+    def _exclusive(self) -> Workload:
+        if self._workload is None:
+            raise TypeError("the reconciler must declare `exclusive` to use claims")
+        return self._workload
+
+    def _scope(self, kind: Kind, namespace: str | None) -> str | None:
+        if kind not in self._parent.reconciler.kinds:
+            raise TypeError(f"{kind.api_version} {kind.name} is not declared in `owns` or `reads`")
+        if not kind.namespaced:
+            return None
+        return self._parent.ref.namespace if namespace is None else namespace
+
+    def _address(self, kind: Kind, name: str, namespace: str | None) -> Ref:
+        return Ref(kind, self._scope(kind, namespace), name)
+
+    def _owned(self, kind: Kind, name: str, namespace: str | None) -> Ref:
+        metadata = {"name": name, "namespace": self._scope(kind, namespace)}
+        obj = {"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata}
+        return address(self._parent.reconciler, self._parent.ref, obj)
+
+    def _read(
+        self,
+        kind: Kind | type[R],
+        namespace: str | None,
+        name: str | None,
+        labels: Mapping[str, str],
+    ) -> builtins.list[JSON | R]:
+        fields = None if isinstance(kind, Kind) else visible_fields(kind)
+        query = Query(_kind_of(kind), namespace, name, tuple(labels.items()), fields)
+        return [
+            obj if isinstance(kind, Kind) else _parse(kind, obj) for obj in self._inputs.read(query)
+        ]
+
+
+def _kind_of(kind: Kind | type[Resource]) -> Kind:
+    return kind if isinstance(kind, Kind) else kind.kind
+
+
+def _parse(model: type[R], obj: JSON) -> R:
+    try:
+        return model.model_validate(obj)
+    except ValidationError as error:
+        message = f"{Ref.of(model.kind, obj)}: {describe(error)}"
+        raise Invalid(message, reason="InvalidInput") from None

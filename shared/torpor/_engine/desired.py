@@ -1,0 +1,104 @@
+"""From what a function passes to `apply`, to the exact body that is sent."""
+
+import base64
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from kubernetes.client import ApiClient
+from pydantic import BaseModel
+
+from torpor._declarations import Reconciler
+from torpor._engine import ownership
+from torpor._engine.drift import HASH_ANNOTATION, digest
+from torpor._kube.objects import JSON, Ref
+from torpor._resource import Resource, dump
+from torpor.kinds import SECRET
+
+_AUTHORS_METADATA = ("labels", "annotations", "finalizers")
+
+
+@dataclass(frozen=True)
+class Child:
+    ref: Ref
+    body: JSON
+
+
+def plain(obj: object) -> JSON:
+    """A copy of the object as JSON, without the keys whose value is None."""
+    body: JSON = json.loads(json.dumps(obj, default=_model_to_json), object_hook=_without_nulls)
+    return body
+
+
+def _model_to_json(model: object) -> Any:
+    if type(model).__module__.startswith("kubernetes."):
+        return ApiClient().sanitize_for_serialization(model)
+    if isinstance(model, Resource):
+        return {"apiVersion": model.kind.api_version, "kind": model.kind.name, **dump(model)}
+    if isinstance(model, BaseModel):
+        return dump(model)
+    raise TypeError(f"a child cannot hold a value of type {type(model).__name__}")
+
+
+def _without_nulls(mapping: JSON) -> JSON:
+    return {key: value for key, value in mapping.items() if value is not None}
+
+
+def address(reconciler: Reconciler, parent: Ref, obj: JSON) -> Ref:
+    """Where a child lives: in its parent's namespace, unless it names another."""
+    kind = reconciler.child_kind(obj.get("apiVersion"), obj.get("kind"))
+    if kind is None or kind.api_version != obj["apiVersion"]:
+        raise TypeError(f"{obj.get('apiVersion')} {obj.get('kind')} is not declared in `owns`")
+    metadata = obj.get("metadata", {})
+    namespace = metadata.get("namespace", parent.namespace) if kind.namespaced else None
+    return Ref(kind, namespace, metadata.get("name"))
+
+
+def stamp(
+    reconciler: Reconciler,
+    parent: JSON,
+    obj: JSON,
+    *,
+    keep: bool = False,
+    fenced: bool = False,
+    owned: bool = True,
+) -> Child:
+    """The child with our marks, its owner reference if it is to have one, and its hash."""
+    key = Ref.of(reconciler.kind, parent)
+    ref = address(reconciler, key, obj)
+    metadata = {
+        name: obj["metadata"][name] for name in _AUTHORS_METADATA if name in obj["metadata"]
+    }
+    metadata["name"] = ref.name
+    metadata["labels"] = {
+        **metadata.get("labels", {}),
+        ownership.FUNCTION_LABEL: reconciler.function_name,
+        ownership.PARENT_UID_LABEL: parent["metadata"]["uid"],
+    }
+    marks = metadata["annotations"] = dict(metadata.get("annotations", {}))
+    marks.pop(HASH_ANNOTATION, None)
+    marks[ownership.PARENT_ANNOTATION] = ownership.parent_mark(key, ref)
+    if fenced:
+        marks[ownership.FENCE_ANNOTATION] = ownership.fence(parent)
+    if keep:
+        marks[ownership.KEEP_ANNOTATION] = "true"
+    elif owned and ownership.can_own(key, ref):
+        metadata["ownerReferences"] = [
+            {
+                "apiVersion": key.kind.api_version,
+                "kind": key.kind.name,
+                "name": key.name,
+                "uid": parent["metadata"]["uid"],
+                "controller": True,
+                "blockOwnerDeletion": True,
+            }
+        ]
+
+    body = {**obj, "metadata": metadata}
+    body.pop("status", None)
+    if ref.kind == SECRET and (text := body.pop("stringData", None)):
+        # stringData never comes back, so it could be neither compared nor removed.
+        encoded = {name: base64.b64encode(value.encode()).decode() for name, value in text.items()}
+        body["data"] = {**body.get("data", {}), **encoded}
+    marks[HASH_ANNOTATION] = digest(body)
+    return Child(ref, body)

@@ -1,0 +1,86 @@
+"""What an attempt has read, and the check that it is all still so."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from torpor._engine.drift import content, digest
+from torpor._kube.client import Client
+from torpor._kube.objects import JSON, Kind, Ref, labels
+
+_VISIBLE_METADATA = ("uid", "generation", "deletionTimestamp", "labels", "annotations")
+
+
+class StartOver(BaseException):
+    """An input has changed. Not an Exception, so that a function cannot swallow it."""
+
+
+@dataclass(frozen=True)
+class Query:
+    """One object, or with no name all that have the labels.
+
+    `fields` are the top-level keys that the reader can see; None means all.
+    """
+
+    kind: Kind
+    namespace: str | None
+    name: str | None = None
+    labels: tuple[tuple[str, str], ...] = ()
+    fields: frozenset[str] | None = None
+
+    def run(self, client: Client) -> list[JSON]:
+        if self.name is None:
+            return client.list(self.kind, self.namespace, selector(dict(self.labels)))
+        found = client.get(Ref(self.kind, self.namespace, self.name))
+        return [found] if found else []
+
+    def covers(self, ref: Ref, obj: JSON) -> bool:
+        return (
+            ref.kind == self.kind
+            and self.namespace in (None, ref.namespace)
+            and self.name in (None, ref.name)
+            and dict(self.labels).items() <= labels(obj).items()
+        )
+
+    def fingerprint(self, obj: JSON) -> str:
+        """Content rather than resourceVersion, or an object with a busy status starves a pass.
+
+        The generation catches an edit that was undone; the content, kinds that have none.
+        """
+        if self.fields is None:
+            return digest(content(obj, status=True))
+        metadata = [obj["metadata"].get(key) for key in _VISIBLE_METADATA]
+        return digest([metadata, {key: obj.get(key) for key in self.fields}])
+
+
+def selector(wanted: Mapping[str, str]) -> str:
+    return ",".join(f"{key}={value}" for key, value in wanted.items())
+
+
+class Inputs:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._seen: dict[Query, dict[Ref, str]] = {}
+
+    def read(self, query: Query) -> list[JSON]:
+        found = query.run(self._client)
+        self.remember(query, found)
+        return found
+
+    def remember(self, query: Query, found: list[JSON]) -> None:
+        fingerprints = {Ref.of(query.kind, obj): query.fingerprint(obj) for obj in found}
+        if self._seen.setdefault(query, fingerprints) != fingerprints:
+            raise StartOver
+
+    def confirm(self, *, but: Query | None = None) -> None:
+        """Read every input again, and raise `StartOver` if one differs."""
+        for query in self._seen:
+            if query != but:
+                self.read(query)
+
+    def wrote(self, ref: Ref, result: JSON | None) -> None:
+        """Take note of our own write, which is no reason to start over."""
+        for query, fingerprints in self._seen.items():
+            if result is not None and query.covers(ref, result):
+                fingerprints[ref] = query.fingerprint(result)
+            else:
+                fingerprints.pop(ref, None)

@@ -1,0 +1,81 @@
+"""The parent as one attempt sees it, and our finalizer on it."""
+
+from torpor._declarations import Reconciler
+from torpor._engine.inputs import Inputs, Query, StartOver
+from torpor._kube.client import Client
+from torpor._kube.errors import ApiError
+from torpor._kube.objects import JSON, Ref
+from torpor._resource import visible_fields
+
+
+def finalizer(function_name: str) -> str:
+    return f"torpor.dev/{function_name}"
+
+
+class Parent:
+    """Reads the parent live, as the attempt's first input.
+
+    Only our own writes move `live` on. A confirm must not: the status write would then carry a
+    newer resourceVersion than the status that it was compared with.
+    """
+
+    def __init__(self, client: Client, inputs: Inputs, reconciler: Reconciler, ref: Ref) -> None:
+        self._client = client
+        self._inputs = inputs
+        self._finalizer = finalizer(reconciler.function_name)
+        self.reconciler = reconciler
+        self.ref = ref
+        fields = visible_fields(reconciler.model)
+        self.query = Query(ref.kind, ref.namespace, ref.name, fields=fields)
+        self.live: JSON = next(iter(inputs.read(self.query)), {})
+        """Empty if the parent is gone."""
+
+    @property
+    def uid(self) -> str | None:
+        uid: str | None = self.live.get("metadata", {}).get("uid")
+        return uid
+
+    @property
+    def status(self) -> JSON:
+        return self.live.get("status") or {}
+
+    @property
+    def finalizers(self) -> list[str]:
+        return self.live.get("metadata", {}).get("finalizers") or []
+
+    @property
+    def has_finalizer(self) -> bool:
+        return self._finalizer in self.finalizers
+
+    def add_finalizer(self) -> None:
+        if not self.has_finalizer:
+            self._set_finalizers([*self.finalizers, self._finalizer])
+
+    def remove_finalizer(self) -> None:
+        self._set_finalizers([name for name in self.finalizers if name != self._finalizer])
+
+    def _set_finalizers(self, names: list[str]) -> None:
+        try:
+            patched = self._client.patch(self.ref, {"metadata": {"finalizers": names}}, self.live)
+        except ApiError as error:
+            if error.code in (404, 409):
+                raise StartOver from None
+            raise
+        self._update(patched)
+
+    def write_status(self, status: JSON) -> bool:
+        """Returns False if the kind has no status subresource."""
+        try:
+            self._update(self._client.write_status(self.ref, status, self.live))
+        except ApiError as error:
+            if error.is_conflict:
+                raise StartOver from None
+            if error.code != 404:
+                raise
+            self._inputs.confirm()  # A parent that has just gone gives the same answer.
+            return False
+        return True
+
+    def _update(self, written: JSON) -> None:
+        self.live = written
+        self._inputs.wrote(self.ref, written)

@@ -1,0 +1,157 @@
+"""One pass: read the parent, run the function, prune, report, and start over if overtaken."""
+
+import copy
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pydantic import BaseModel, ValidationError
+
+from torpor._declarations import Reconciler
+from torpor._engine import ownership
+from torpor._engine.children import Children
+from torpor._engine.context import Context
+from torpor._engine.inputs import Inputs, StartOver, selector
+from torpor._engine.parent import Parent
+from torpor._engine.report import Report
+from torpor._engine.status import inventory_of
+from torpor._engine.verdict import Outcome, Verdict, judge
+from torpor._engine.workload import Workload
+from torpor._kube.client import Client
+from torpor._kube.errors import Unavailable
+from torpor._kube.objects import Ref, is_deleting
+from torpor._outcomes import Invalid, Skip
+from torpor._resource import describe
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    versions: Set[tuple[str, str]] = frozenset()
+    """The uid and resourceVersion of each child that the last attempt wrote."""
+    lost_events: tuple[str, ...] = ()
+
+
+def run_pass(
+    client: Client, reconciler: Reconciler, key: Ref, candidates: Iterable[Ref], now: datetime
+) -> Result:
+    """Bring one parent's children into line. The client's deadline is the time budget.
+
+    `candidates` are objects that may need pruning. Like the key, they are only hints.
+    """
+    known = set(candidates)
+    while True:
+        try:
+            return _Attempt(client, reconciler, key, known, now).run()
+        except StartOver:
+            # What an overtaken attempt made may be listed nowhere else.
+            known.update(w.ref for w in client.writes if w.ref.kind in reconciler.child_kinds)
+        except Exception as error:
+            return Result(judge(error, sensitive=reconciler.handles_secrets))
+
+
+class _Attempt:
+    def __init__(
+        self, client: Client, reconciler: Reconciler, key: Ref, hints: Set[Ref], now: datetime
+    ) -> None:
+        self._client = client
+        self._reconciler = reconciler
+        self._inputs = inputs = Inputs(client)
+        self._parent = parent = Parent(client, inputs, reconciler, key)
+        self._children = children = Children(client, inputs, parent)
+        self._inventory = inventory_of(reconciler, parent.live)
+        self._candidates = {*hints, *(self._inventory or ())}
+        self._workload = None
+        if exclusive := reconciler.exclusive:
+            self._workload = Workload(client, inputs, parent, children, exclusive, self._candidates)
+        self._context = Context(parent, inputs, children, self._workload, now)
+        self._report = Report(client, parent, now)
+
+    def run(self) -> Result:
+        parent = self._parent
+        if parent.live and ownership.is_paused(parent.live):
+            return Result(Verdict(Outcome.PAUSED))
+        writes_before = len(self._client.writes)
+
+        is_leaving = not parent.live or is_deleting(parent.live)
+        verdict, fields = (self._clean_up(), None) if is_leaving else self._reconcile()
+        if verdict.outcome is Outcome.GONE and parent.has_finalizer:
+            parent.remove_finalizer()
+            return Result(verdict)
+        if parent.live and verdict.outcome not in (Outcome.GONE, Outcome.SKIPPED):
+            finished = verdict.outcome in (Outcome.CONVERGED, Outcome.PROGRESSING)
+            unpruned = () if finished else self._inventory or ()
+            self._report.publish(
+                verdict,
+                fields=fields,
+                warnings=list(self._context._warnings),
+                inventory={*self._children.wanted, *unpruned},
+            )
+
+        # A newer pass may have skipped a child just before we wrote it, and will not look again.
+        if len(self._client.writes) > writes_before:
+            self._inputs.confirm(but=parent.query if self._report.wrote_status else None)
+        return Result(verdict, self._children.versions, tuple(self._report.lost_events))
+
+    def _reconcile(self) -> tuple[Verdict, BaseModel | None]:
+        try:
+            try:
+                resource = self._reconciler.model.model_validate(copy.deepcopy(self._parent.live))
+            except ValidationError as error:
+                raise Invalid(describe(error)) from None
+            fields = self._reconciler.reconcile(resource, self._context)
+            self._children.prune(self._prune_candidates())
+        except Skip:
+            return Verdict(Outcome.SKIPPED), None
+        except Exception as error:
+            return self._fall_back(self._judge(error))
+        if progress := self._context._progress:
+            return Verdict(Outcome.PROGRESSING, *progress), fields
+        return Verdict(Outcome.CONVERGED, "Reconciled"), fields
+
+    def _fall_back(self, verdict: Verdict) -> tuple[Verdict, BaseModel | None]:
+        fallback = self._reconciler.fallback
+        try:
+            fields = fallback(copy.deepcopy(self._parent.live), self._context) if fallback else None
+        except Exception as error:
+            second = self._judge(error)
+            if second.message == verdict.message:
+                return verdict, None
+            worse = second if second.outcome is Outcome.BUG else verdict
+            message = f"{verdict.message}; {second.message}"
+            return replace(worse, message=message, retry=verdict.retry or second.retry), None
+        return verdict, fields
+
+    def _clean_up(self) -> Verdict:
+        """Remove what the garbage collector cannot: all that has no owner reference."""
+        key = self._parent.ref
+        try:
+            self._children.prune(
+                r for r in self._prune_candidates() if not ownership.can_own(key, r)
+            )
+            if self._workload:
+                self._workload.remove()
+        except Exception as error:
+            return self._judge(error)
+        return Verdict(Outcome.GONE)
+
+    def _prune_candidates(self) -> set[Ref]:
+        parent = self._parent
+        # The server's cost for a list by label grows with the namespace, so a parent that has an
+        # inventory, or is too new to have one, does without.
+        is_new = (
+            self._reconciler.has_status and parent.live.get("metadata", {}).get("generation") == 1
+        )
+        if not parent.uid or self._inventory is not None or is_new:
+            return self._candidates
+        ours = selector({ownership.PARENT_UID_LABEL: parent.uid})
+        return self._candidates | {
+            Ref.of(kind, child)
+            for kind in self._reconciler.child_kinds
+            for child in self._client.list(kind, parent.ref.namespace, ours)
+        }
+
+    def _judge(self, error: Exception) -> Verdict:
+        if isinstance(error, Unavailable):
+            raise error  # Neither a fallback nor a report could get through.
+        return judge(error, sensitive=self._reconciler.handles_secrets)

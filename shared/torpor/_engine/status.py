@@ -1,0 +1,145 @@
+"""The status that every parent gets: kstatus conditions, warnings and the inventory of children."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from torpor._declarations import Reconciler
+from torpor._engine.verdict import Outcome, Verdict
+from torpor._kube.objects import JSON, BadName, Ref, condition
+from torpor._resource import Model, dump
+
+_OUR_CONDITIONS = ("Ready", "Reconciling", "Stalled")
+
+
+class Notice(NamedTuple):
+    reason: str
+    message: str
+
+
+class Condition(Model):
+    type: str
+    status: Literal["True", "False", "Unknown"]
+    reason: str = ""
+    message: str = ""
+    observed_generation: int | None = None
+    last_transition_time: str | None = None
+
+
+class StatusWarning(Model):
+    reason: str
+    message: str
+
+
+class InventoryEntry(Model):
+    api_version: str
+    kind: str
+    name: str
+    namespace: str | None = None
+
+
+class CommonStatus(Model):
+    """The schema of what `compose` writes."""
+
+    observed_generation: int | None = None
+    """The generation that this status describes."""
+    conditions: Annotated[
+        list[Condition],
+        Field(
+            json_schema_extra={
+                "x-kubernetes-list-type": "map",
+                "x-kubernetes-list-map-keys": ["type"],
+            }
+        ),
+    ] = []
+    """Ready, and while that is False either Reconciling or Stalled."""
+    warnings: list[StatusWarning] = []
+    """What deserves attention but stops nothing."""
+    inventory: list[InventoryEntry] = []
+    """The objects made for this one. Namespaces are given only where they differ."""
+
+
+def timestamp(now: datetime) -> str:
+    return now.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def inventory_of(reconciler: Reconciler, parent: JSON) -> set[Ref] | None:
+    """The children that the parent's status lists; None if it has no such list."""
+    entries = (parent.get("status") or {}).get("inventory") if reconciler.has_status else None
+    if entries is None:
+        return None
+    refs = set()
+    for entry in entries:
+        if kind := reconciler.child_kind(entry.get("apiVersion"), entry.get("kind")):
+            namespace = entry.get("namespace", parent["metadata"].get("namespace"))
+            with suppress(BadName):
+                refs.add(Ref(kind, namespace if kind.namespaced else None, entry.get("name")))
+    return refs
+
+
+def notices_of(parent: JSON) -> set[Notice]:
+    """What the parent's status already says."""
+    said = [*((parent.get("status") or {}).get("warnings") or []), condition(parent, "Ready")]
+    return {Notice(entry.get("reason", ""), entry.get("message", "")) for entry in said}
+
+
+def compose(
+    parent: JSON,
+    verdict: Verdict,
+    *,
+    fields: BaseModel | None,
+    warnings: Sequence[Notice],
+    inventory: Iterable[Ref],
+    now: datetime,
+) -> JSON:
+    """The parent's next status. Others' fields and conditions stay as they are."""
+    status = dict(parent.get("status") or {})
+    if fields is not None:
+        for name, field in type(fields).model_fields.items():
+            status.pop(field.serialization_alias or name, None)
+        status.update(dump(fields))
+    status["observedGeneration"] = parent["metadata"].get("generation", 0)
+    status["conditions"] = _conditions(parent, verdict, now)
+    status["inventory"] = [_entry(parent, ref) for ref in sorted(inventory, key=str)]
+    status.pop("warnings", None)
+    if warnings:
+        status["warnings"] = [warning._asdict() for warning in warnings]
+    return status
+
+
+def _conditions(parent: JSON, verdict: Verdict, now: datetime) -> list[JSON]:
+    if verdict.outcome is Outcome.CONVERGED:
+        states = {"Ready": "True"}
+    else:
+        stalled = verdict.outcome in (Outcome.INVALID, Outcome.BUG)
+        states = {"Ready": "False", "Stalled" if stalled else "Reconciling": "True"}
+
+    ours = {}
+    for type_, state in states.items():
+        before = condition(parent, type_)
+        since = before.get("lastTransitionTime") if before.get("status") == state else None
+        ours[type_] = {
+            "type": type_,
+            "status": state,
+            "reason": verdict.reason,
+            "message": verdict.message,
+            "observedGeneration": parent["metadata"].get("generation", 0),
+            "lastTransitionTime": since or timestamp(now),
+        }
+    # Each keeps its place, so that we and another writer do not reorder the list in turn.
+    conditions = [
+        ours.pop(found["type"], found)
+        for found in (parent.get("status") or {}).get("conditions") or []
+        if found["type"] in ours or found["type"] not in _OUR_CONDITIONS
+    ]
+    return [*conditions, *ours.values()]
+
+
+def _entry(parent: JSON, ref: Ref) -> JSON:
+    entry = {"apiVersion": ref.kind.api_version, "kind": ref.kind.name, "name": ref.name}
+    if ref.namespace not in (None, parent["metadata"].get("namespace")):
+        entry["namespace"] = str(ref.namespace)
+    return entry

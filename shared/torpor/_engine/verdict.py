@@ -1,0 +1,78 @@
+"""How a pass ended, and how each exception is to be understood."""
+
+import enum
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from torpor._kube.errors import ApiError, Unavailable
+from torpor._kube.objects import BadName
+from torpor._outcomes import ChildError, Invalid, Waiting
+from torpor._resource import describe
+
+_MAX_MESSAGE = 1000  # The server refuses an Event with a longer one.
+
+
+class Outcome(enum.StrEnum):
+    CONVERGED = "converged"
+    PROGRESSING = "progressing"
+    WAITING = "waiting"
+    INVALID = "invalid"
+    FAILED = "failed"
+    UNAVAILABLE = "unavailable"
+    BUG = "bug"
+    PAUSED = "paused"
+    SKIPPED = "skipped"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Outcome
+    reason: str = ""
+    message: str = ""
+    retry: bool = False
+    trace: str = ""
+    """For a bug: what goes to the log, and nowhere else."""
+
+
+def shorten(message: str) -> str:
+    encoded = message.encode(errors="replace")
+    if len(encoded) <= _MAX_MESSAGE:
+        return encoded.decode()
+    return encoded[: _MAX_MESSAGE - 3].decode(errors="ignore") + "..."
+
+
+def judge(error: Exception, *, sensitive: bool) -> Verdict:
+    text = shorten(str(error))
+    match error:
+        case Waiting():
+            return Verdict(Outcome.WAITING, error.reason, text, error.retry)
+        case Invalid():
+            return Verdict(Outcome.INVALID, error.reason, text)
+        case BadName():
+            return Verdict(Outcome.INVALID, "InvalidName", text)
+        case ChildError():
+            retry = any(failure.retry for failure in error.failures)
+            outcome = Outcome.FAILED if retry else Outcome.INVALID
+            return Verdict(outcome, error.failures[0].reason, text, retry)
+        case ApiError():
+            return Verdict(Outcome.FAILED, "RequestFailed", text, retry=True)
+        case Unavailable():
+            return Verdict(Outcome.UNAVAILABLE, "Unavailable", text, retry=True)
+    return _bug(error, sensitive=sensitive)
+
+
+def _bug(error: Exception, *, sensitive: bool) -> Verdict:
+    frames = traceback.extract_tb(error.__traceback__)
+    name = type(error).__name__
+    where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    # An exception's text can quote any value that the function had in its hands.
+    if sensitive:
+        text = "(text withheld, as it may quote a Secret)"
+    else:
+        text = describe(error) if isinstance(error, ValidationError) else str(error)
+    trace = "".join(frames.format()) + f"{name}: {text}"
+    return Verdict(Outcome.BUG, "InternalError", f"the function raised {name}{where}", trace=trace)

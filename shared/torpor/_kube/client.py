@@ -1,0 +1,218 @@
+"""The verbs, with a deadline and a record of what was asked."""
+
+import json
+import math
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlencode
+
+from torpor._kube.connection import Connection
+from torpor._kube.errors import ApiError, Unavailable
+from torpor._kube.objects import JSON, Kind, Ref, check_namespace, preconditions
+
+PAGE_SIZE = 250
+_GET_TIMEOUT = 5.0
+_TIMEOUT = 12.0  # Longer than the 10 s that the server gives an admission webhook.
+_MAX_THROTTLED = 10
+
+
+class Write(NamedTuple):
+    verb: str
+    ref: Ref
+
+    def __str__(self) -> str:
+        return f"{self.verb} {self.ref}"
+
+
+class Client:
+    """The requests of one piece of work, such as a pass.
+
+    Each raises `ApiError` when refused, and `Unavailable` when the server is out of reach or the
+    deadline (on the monotonic clock) has passed. 429 is waited out while time remains.
+    """
+
+    def __init__(self, connection: Connection, manager: str, deadline: float = math.inf) -> None:
+        self._connection = connection
+        self.manager = manager
+        self.deadline = deadline
+        self.requests = 0
+        self.writes: list[Write] = []
+
+    def get(self, ref: Ref) -> JSON | None:
+        try:
+            return self.request("GET", path_of(ref), timeout=_GET_TIMEOUT)
+        except ApiError as error:
+            if error.code == 404:
+                return None
+            raise
+
+    def list(self, kind: Kind, namespace: str | None, selector: str = "") -> list[JSON]:
+        """Every matching object, from one consistent view, fetched in pages."""
+        while True:
+            try:
+                return [
+                    {"apiVersion": kind.api_version, "kind": kind.name, **item}
+                    for page in self._pages(kind, namespace, selector)
+                    for item in page.get("items") or []
+                ]
+            except ApiError as error:
+                if error.code != 410:  # The continue token expired, and its view with it.
+                    raise
+
+    def _pages(self, kind: Kind, namespace: str | None, selector: str) -> Iterator[JSON]:
+        query = {"limit": str(PAGE_SIZE), "labelSelector": selector}
+        while True:
+            page = self.request("GET", collection_path(kind, namespace), query=query)
+            yield page
+            query["continue"] = page["metadata"].get("continue")
+            if not query["continue"]:
+                return
+
+    def create(self, ref: Ref, body: JSON) -> JSON:
+        """Create by server-side apply, so that later applies can drop fields; 409 if present.
+
+        No live object has resourceVersion 1, and the server ignores the field on creation.
+        """
+        return self._apply("create", ref, _with_metadata(body, {"resourceVersion": "1"}))
+
+    def apply(self, ref: Ref, body: JSON, live: JSON) -> JSON:
+        """Server-side apply, by force; 409 unless the object is still `live`."""
+        return self._apply("update", ref, _with_metadata(body, preconditions(live)))
+
+    def dry_run(self, ref: Ref, body: JSON, live: JSON, *, force: bool = True) -> JSON:
+        """What `apply` would give."""
+        body = _with_metadata(body, preconditions(live))
+        query = {"dryRun": "All", "force": str(force).lower()}
+        return self._patch(ref, body, "apply-patch+yaml", query=query)
+
+    def _apply(self, verb: str, ref: Ref, body: JSON) -> JSON:
+        result = self._patch(ref, body, "apply-patch+yaml", query={"force": "true"})
+        self.writes.append(Write(verb, ref))
+        return result
+
+    def patch(self, ref: Ref, changes: JSON, live: JSON) -> JSON:
+        """JSON merge patch; 409 unless the object is still `live`."""
+        result = self._patch(ref, _with_metadata(changes, preconditions(live)), "merge-patch+json")
+        self.writes.append(Write("patch", ref))
+        return result
+
+    def write_status(self, ref: Ref, status: JSON, live: JSON) -> JSON:
+        """Replace the status whole; 409 unless the object is still `live`."""
+        version = live["metadata"]["resourceVersion"]
+        operations = [
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": version},
+            {"op": "add", "path": "/status", "value": status},
+        ]
+        result = self._patch(ref, operations, "json-patch+json", subresource="/status")
+        self.writes.append(Write("status", ref))
+        return result
+
+    def post(self, ref: Ref, body: JSON) -> JSON:
+        """Create an object that will never be applied; 409 if present."""
+        result = self.request("POST", collection_path(ref.kind, ref.namespace), body)
+        self.writes.append(Write("create", ref))
+        return result
+
+    def delete(self, ref: Ref, live: JSON) -> None:
+        """Delete in the background; 409 unless the object is still `live`, or already gone."""
+        options = {"preconditions": preconditions(live), "propagationPolicy": "Background"}
+        try:
+            self.request("DELETE", path_of(ref), options)
+        except ApiError as error:
+            if error.code != 404:
+                raise
+        else:
+            self.writes.append(Write("delete", ref))
+
+    def _patch(
+        self,
+        ref: Ref,
+        body: Any,
+        dialect: str,
+        *,
+        query: dict[str, str] | None = None,
+        subresource: str = "",
+    ) -> JSON:
+        return self.request(
+            "PATCH",
+            path_of(ref) + subresource,
+            body,
+            query={"fieldManager": self.manager, **(query or {})},
+            content_type=f"application/{dialect}",
+            sensitive=ref.kind.name == "Secret",
+        )
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        query: dict[str, str] | None = None,
+        content_type: str = "application/json",
+        timeout: float = _TIMEOUT,
+        sensitive: bool = False,
+    ) -> JSON:
+        url = f"{path}?{urlencode(query)}" if query else path
+        payload = None if body is None else _encode(body)
+        for _ in range(_MAX_THROTTLED):
+            remaining = self.deadline - time.monotonic()
+            if remaining <= 0:
+                raise Unavailable("the time budget is spent")
+            self.requests += 1
+            response = self._connection.send(
+                method,
+                url,
+                body=payload,
+                content_type=content_type,
+                timeout=min(timeout, remaining),
+            )
+            if response.status != 429:
+                return _decode(response.status, response.data, sensitive=sensitive)
+            asked = response.headers.get("Retry-After", "")
+            pause = int(asked) if asked.isdecimal() else 1
+            if time.monotonic() + pause >= self.deadline:
+                break
+            time.sleep(pause)
+        raise Unavailable("the API server is throttling requests (429)")
+
+
+def collection_path(kind: Kind, namespace: str | None) -> str:
+    root = f"/apis/{kind.api_version}" if kind.group else f"/api/{kind.api_version}"
+    if namespace is None or not kind.namespaced:
+        return f"{root}/{kind.plural}"
+    check_namespace(namespace)
+    return f"{root}/namespaces/{namespace}/{kind.plural}"
+
+
+def path_of(ref: Ref) -> str:
+    return f"{collection_path(ref.kind, ref.namespace)}/{quote(ref.name, safe='')}"
+
+
+def _with_metadata(body: JSON, fields: dict[str, str]) -> JSON:
+    return {**body, "metadata": {**body.get("metadata", {}), **fields}}
+
+
+# An apply is parsed as YAML, which refuses these raw, or reads them as line breaks.
+_UNSAFE_IN_YAML = {
+    code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)
+}
+
+
+def _encode(body: Any) -> bytes:
+    # Escaping everything is no way out: YAML also refuses the surrogate pair of an emoji.
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
+    return text.translate(_UNSAFE_IN_YAML).encode()
+
+
+def _decode(code: int, data: bytes, *, sensitive: bool) -> JSON:
+    try:
+        document = json.loads(data)
+    except ValueError:
+        document = None
+    if code < 300 and isinstance(document, dict):
+        return document
+    if code < 400 or code in (502, 503, 504):
+        raise Unavailable(f"the API server is not serving requests ({code})")
+    raise ApiError(code, document if isinstance(document, dict) else {}, sensitive=sensitive)

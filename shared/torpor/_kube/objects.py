@@ -1,0 +1,128 @@
+"""Kinds, references and the metadata that every object has."""
+
+import re
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+JSON = dict[str, Any]
+
+_LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
+_DNS_LABEL = re.compile(_LABEL)
+_DNS_SUBDOMAIN = re.compile(rf"{_LABEL}(\.{_LABEL})*")
+_PATH_SEGMENT = re.compile(r"(?!\.\.?$)[^/%\x00-\x1f\ud800-\udfff]+")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of object, with what is needed to address it without discovery.
+
+    `plural` defaults to the guess that an ApiServerSource makes (-s, -es, -ies).
+    """
+
+    api_version: str
+    name: str
+    _: KW_ONLY
+    plural: str = field(default="", compare=False)
+    namespaced: bool = field(default=True, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.plural:
+            object.__setattr__(self, "plural", guess_plural(self.name))
+
+    @property
+    def group(self) -> str:
+        return self.api_version.rpartition("/")[0]
+
+    @property
+    def version(self) -> str:
+        return self.api_version.rpartition("/")[2]
+
+
+def guess_plural(kind: str) -> str:
+    singular = kind.lower()
+    if singular.endswith("endpoints"):
+        return singular
+    if singular.endswith("s"):
+        return f"{singular}es"
+    return f"{singular[:-1]}ies" if singular.endswith("y") else f"{singular}s"
+
+
+def is_kind(kind: Kind, api_version: object, name: object) -> bool:
+    """Whether an `apiVersion` and a `kind` field name this kind, in any of its versions."""
+    return (
+        name == kind.name
+        and isinstance(api_version, str)
+        and api_version.rpartition("/")[0] == kind.group
+    )
+
+
+class BadName(ValueError):
+    """No object can have this name or namespace."""
+
+
+@dataclass(frozen=True)
+class Ref:
+    """One object's address. It cannot hold a name that is unfit for a URL."""
+
+    kind: Kind
+    namespace: str | None
+    name: str
+
+    def __post_init__(self) -> None:
+        rbac = self.kind.group == "rbac.authorization.k8s.io"  # "system:..." is legal there
+        if not _matches(_PATH_SEGMENT if rbac else _DNS_SUBDOMAIN, self.name, 253):
+            raise BadName(f"metadata.name is missing or not a valid name for a {self.kind.name}")
+        if self.kind.namespaced:
+            check_namespace(self.namespace)
+        elif self.namespace is not None:
+            raise BadName(f"metadata.namespace is set, but a {self.kind.name} has none")
+
+    @classmethod
+    def of(cls, kind: Kind, obj: JSON) -> "Ref":
+        return cls(kind, obj["metadata"].get("namespace") or None, obj["metadata"].get("name"))
+
+    def __str__(self) -> str:
+        return "/".join(filter(None, (self.kind.name, self.namespace, self.name)))
+
+
+def check_namespace(namespace: object) -> None:
+    if not _matches(_DNS_LABEL, namespace, 63):
+        raise BadName("metadata.namespace is missing or not a valid namespace name")
+
+
+def _matches(pattern: re.Pattern[str], text: object, limit: int) -> bool:
+    return isinstance(text, str) and len(text) <= limit and pattern.fullmatch(text) is not None
+
+
+def labels(obj: JSON) -> dict[str, str]:
+    return obj["metadata"].get("labels") or {}
+
+
+def annotations(obj: JSON) -> dict[str, str]:
+    return obj["metadata"].get("annotations") or {}
+
+
+def owner_references(obj: JSON) -> list[JSON]:
+    return obj["metadata"].get("ownerReferences") or []
+
+
+def controller_of(obj: JSON) -> JSON | None:
+    return next((owner for owner in owner_references(obj) if owner.get("controller")), None)
+
+
+def is_deleting(obj: JSON) -> bool:
+    return bool(obj["metadata"].get("deletionTimestamp"))
+
+
+def preconditions(obj: JSON) -> dict[str, str]:
+    """What makes a write fail unless `obj` is still as it was read.
+
+    Both are needed: given a resourceVersion alone, an apply recreates a deleted object.
+    """
+    return {key: obj["metadata"][key] for key in ("uid", "resourceVersion")}
+
+
+def condition(obj: JSON, type_: str) -> JSON:
+    """The object's status condition of this type; empty if there is none."""
+    conditions = (obj.get("status") or {}).get("conditions") or []
+    return next((found for found in conditions if found.get("type") == type_), {})

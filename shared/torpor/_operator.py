@@ -1,0 +1,85 @@
+"""Where an author's declarations are gathered and turned into a function."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from torpor._declarations import Exclusive, Reconciler
+from torpor._engine.context import Context
+from torpor._kube.connection import Connection
+from torpor._kube.objects import JSON, Kind
+from torpor._resource import R
+from torpor._serve.dispatch import Dispatcher
+from torpor._serve.handler import Handler, make_handler
+from torpor._serve.settings import Settings
+
+Status = TypeVar("Status", bound=BaseModel | None)
+
+
+class Operator:
+    """One function. Its name goes into labels, the finalizer and manifests: do not change it."""
+
+    def __init__(self, name: str) -> None:
+        if not re.fullmatch(r"[a-z]([-a-z0-9]{0,38}[a-z0-9])?", name):
+            raise ValueError(f"{name!r}: use at most 40 lower-case letters, digits and hyphens")
+        self.name = name
+        self._reconcilers: list[Reconciler] = []
+
+    def reconciler(
+        self,
+        model: type[R],
+        *,
+        owns: Iterable[Kind] = (),
+        reads: Iterable[Kind] = (),
+        exclusive: Exclusive | None = None,
+        fallback: Callable[[JSON, Context], BaseModel | None] | None = None,
+        status: bool = True,
+    ) -> Callable[[Callable[[R, Context], Status]], Callable[[R, Context], Status]]:
+        """Declare the function that reconciles each object of the model's kind.
+
+        The function gets the parent, never the event. By returning it says "these are all my
+        children": the rest are pruned, and the returned model is merged into the status. Its return
+        annotation gives the CRD that part of its schema. To end early it raises `Waiting`,
+        `Invalid` or `Skip`. Any other exception is a bug, said in the status and answered with 500.
+
+        Args:
+            owns: The kinds that it writes. They are watched, so an edited child is restored.
+            reads: Other kinds that it reads. They are not watched: the sweep notices a change.
+            exclusive: Lets it call `Context.run`.
+            fallback: Runs when the spec does not parse or the function fails, to do what must be
+                done regardless. It gets the raw parent, and may return a status.
+            status: False for a parent that is not ours, such as a Secret. It then gets neither a
+                status nor a CRD, and is told of trouble by Events.
+        """
+        if any(declared.kind == model.kind for declared in self._reconcilers):
+            raise ValueError(f"{model.kind.name} already has a reconciler")
+        if exclusive and not model.kind.namespaced:
+            raise ValueError("claims stay within a namespace, so the parent must have one")
+
+        def declare(reconcile: Callable[[R, Context], Status]) -> Callable[[R, Context], Status]:
+            self._reconcilers.append(
+                Reconciler(
+                    function_name=self.name,
+                    model=model,
+                    reconcile=reconcile,
+                    fallback=fallback,
+                    owns=tuple(owns),
+                    reads=tuple(reads),
+                    exclusive=exclusive,
+                    has_status=status,
+                )
+            )
+            return reconcile
+
+        return declare
+
+    def function(self) -> Handler:
+        """The target for functions-framework. Assign it to `handle` in `main.py`.
+
+        It opens no connection until the first event that needs one.
+        """
+        settings = Settings.from_environment(os.environ)
+        return make_handler(Dispatcher(self.name, self._reconcilers, Connection(), settings))

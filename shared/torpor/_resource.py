@@ -1,0 +1,67 @@
+"""The pydantic models that an operator's own models extend."""
+
+from typing import ClassVar, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from torpor._kube.objects import JSON, Kind
+
+
+class Model(BaseModel):
+    """A part of a resource: snake_case in Python, camelCase in the cluster.
+
+    The docstring of a class or an attribute becomes its description in the CRD.
+    """
+
+    model_config = ConfigDict(
+        alias_generator=to_camel,
+        validate_by_name=True,
+        frozen=True,
+        hide_input_in_errors=True,
+        use_attribute_docstrings=True,
+    )
+
+
+class Metadata(Model):
+    """The metadata that a function may depend on. A change to any of it starts a pass over."""
+
+    name: str
+    namespace: str | None = None
+    uid: str = ""
+    generation: int = 0
+    labels: dict[str, str] = {}
+    annotations: dict[str, str] = {}
+
+
+class Resource(Model):
+    """A whole object. A subclass sets `kind`, and has a field for each top-level key it reads."""
+
+    kind: ClassVar[Kind]
+    columns: ClassVar[dict[str, str]] = {}
+    """What `kubectl get` prints besides readiness and age: a JSONPath for each heading."""
+
+    metadata: Metadata
+
+
+R = TypeVar("R", bound=Resource)
+
+
+def visible_fields(model: type[Resource]) -> frozenset[str]:
+    """The top-level keys that the model reads, apart from metadata."""
+    keys = {field.alias or name for name, field in model.model_fields.items()}
+    return frozenset(keys - {"metadata"})
+
+
+def dump(model: BaseModel) -> JSON:
+    return model.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+def describe(error: ValidationError) -> str:
+    """Each problem with its field's path, and never with the field's value."""
+    problems = []
+    for problem in error.errors(include_input=False, include_url=False):
+        path = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{path.removeprefix('.')}: {message}" if path else message)
+    return "; ".join(problems)

@@ -1,0 +1,148 @@
+"""Doing what an event asks: a pass for each parent that it concerns, or a sweep."""
+
+import time
+from collections import deque
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+
+from torpor._declarations import Reconciler
+from torpor._engine.claims import is_claim_address
+from torpor._engine.ownership import field_manager
+from torpor._engine.reconcile import run_pass
+from torpor._engine.sweep import Preview, Sweep
+from torpor._engine.verdict import Outcome, Verdict, judge
+from torpor._kube.client import Client
+from torpor._kube.connection import Connection
+from torpor._kube.errors import ApiError, Unavailable
+from torpor._serve import log
+from torpor._serve.coalescing import Coalescer, Echoes
+from torpor._serve.events import Change, Ping
+from torpor._serve.routing import Hint, route, waiting_for_claims
+from torpor._serve.settings import Settings
+
+_DONE = Verdict(Outcome.CONVERGED)
+
+
+class Dispatcher:
+    """Safe for many threads. It answers with the worst verdict among the passes that it ran."""
+
+    def __init__(
+        self,
+        name: str,
+        reconcilers: Sequence[Reconciler],
+        connection: Connection,
+        settings: Settings,
+    ) -> None:
+        self._name = name
+        self._manager = field_manager(name)
+        self._reconcilers = reconcilers
+        self._connection = connection
+        self._settings = settings
+        self._passes = Coalescer[Hint, tuple[Verdict, bool]]()
+        self._sweeps = Coalescer[Ping, Verdict]()
+        self._echoes = Echoes()
+
+    def dispatch(self, event: Ping | Change) -> Verdict:
+        started = time.monotonic()
+        # Counted from arrival, even for a sweep that has to queue: the sender's clock is running.
+        deadline = started + self._settings.request_seconds
+        if isinstance(event, Ping):
+            if not self._settings.shortcuts:
+                return self._sweep(event, deadline)
+            return self._sweeps.submit("sweep", event, lambda _: self._sweep(event, deadline))
+
+        client = Client(self._connection, self._manager, deadline)
+        namespace = self._settings.namespace
+        try:
+            hints = [h for r in self._reconcilers for h in route(client, r, event, namespace)]
+            return self._follow(hints, client)
+        except (ApiError, Unavailable) as error:
+            verdict = judge(error, sensitive=True)
+            log.write(self._name, verdict, started=started, event_id=event.id)
+            return verdict
+
+    def _follow(self, hints: Iterable[Hint], client: Client) -> Verdict:
+        """Run a pass for each hint, and then for the parents that those passes set free."""
+        worst = _DONE
+        queue = deque(hints)
+        while queue:
+            if time.monotonic() >= client.deadline:
+                raise Unavailable("the time budget is spent")
+            hint = queue.popleft()
+            if self._settings.shortcuts:
+                verdict, released = self._passes.submit(hint.key, hint, self._pass)
+            else:
+                verdict, released = self._pass([hint])
+            if verdict.outcome is Outcome.UNAVAILABLE:
+                return verdict
+            worst = _worse(worst, verdict)
+            if released:
+                queue += waiting_for_claims(
+                    client, hint.reconciler, hint.key.namespace, hint.event_id
+                )
+        return worst
+
+    def _pass(self, hints: list[Hint]) -> tuple[Verdict, bool]:
+        """One pass for all these hints, and whether it released a claim."""
+        # Only now, since an echo usually arrives while the pass that caused it is still running.
+        news = [hint for hint in hints if not self._echoes.take((hint.key, hint.version))]
+        if not news:
+            return _DONE, False
+        first = news[0]
+        started = time.monotonic()
+        client = Client(self._connection, self._manager, started + self._settings.pass_seconds)
+        candidates = {ref for hint in news for ref in hint.candidates}
+        result = run_pass(client, first.reconciler, first.key, candidates, datetime.now(UTC))
+
+        verdict = result.verdict
+        if self._settings.shortcuts and verdict.outcome in (Outcome.CONVERGED, Outcome.PROGRESSING):
+            self._echoes.expect((first.key, version) for version in result.versions)
+        extras = {
+            "coalesced_event_ids": [hint.event_id for hint in news[1:]],
+            "lost_events": result.lost_events,
+        }
+        log.write(
+            self._name,
+            verdict,
+            started=started,
+            key=str(first.key),
+            event_id=first.event_id,
+            writes=len(client.writes),
+            changes=list(map(str, client.writes)),
+            requests=client.requests,
+            **{name: values for name, values in extras.items() if values},
+        )
+        return verdict, any(w.verb == "delete" and is_claim_address(w.ref) for w in client.writes)
+
+    def _sweep(self, ping: Ping, deadline: float) -> Verdict:
+        started = time.monotonic()
+        preview = Preview(self._connection, self._manager, deadline)
+        client = Client(self._connection, self._manager, deadline)
+        worst, checked, passes = _DONE, 0, 0
+        try:
+            for reconciler in self._reconcilers:
+                sweep = Sweep(preview, reconciler, self._settings.namespace)
+                for key in sweep.keys:
+                    if time.monotonic() >= deadline:
+                        raise Unavailable("the time budget is spent")
+                    if sweep.needs_pass(key, datetime.now(UTC)):
+                        passes += 1
+                        hint = Hint(reconciler, key, ping.id, frozenset(sweep.candidates[key]))
+                        worst = _worse(worst, self._follow([hint], client))
+                    checked += 1
+        except (ApiError, Unavailable) as error:
+            worst = judge(error, sensitive=True)
+        log.write(
+            self._name,
+            worst,
+            started=started,
+            sweep={"checked": checked, "passes": passes},
+            event_id=ping.id,
+            requests=preview.requests + client.requests,
+        )
+        return worst
+
+
+def _worse(left: Verdict, right: Verdict) -> Verdict:
+    """A retry outranks a bug, because some senders give up on 500."""
+    return max(left, right, key=lambda verdict: (verdict.retry, verdict.outcome is Outcome.BUG))

@@ -1,0 +1,97 @@
+"""Reading a CloudEvent. Only an object's address and marks are taken from it, as hints."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cloudevents.http import from_http
+from pydantic import ValidationError
+
+from torpor._kube.objects import JSON
+from torpor._resource import Model, describe, dump
+
+PING_TYPE = "dev.knative.sources.ping"
+_CHANGE_TYPE = re.compile(r"dev\.knative\.apiserver\.(ref|resource)\.(add|update|delete)")
+_MAX_ID = 128
+
+
+class BadEvent(Exception):
+    """The request is at fault. The text never quotes it, since it may hold a Secret."""
+
+
+@dataclass(frozen=True)
+class Ping:
+    id: str
+
+
+@dataclass(frozen=True)
+class Change:
+    id: str
+    api_version: str
+    kind: str
+    metadata: JSON
+    is_reference: bool
+    is_deletion: bool
+
+
+class _Owner(Model):
+    api_version: str = ""
+    kind: str = ""
+    name: str = ""
+    controller: bool | None = None
+
+
+class _Address(Model):
+    name: str
+    namespace: str | None = None
+
+
+class _Metadata(_Address):
+    uid: str | None = None
+    resource_version: str | None = None
+    labels: dict[str, str] | None = None
+    annotations: dict[str, str] | None = None
+    owner_references: list[_Owner] | None = None
+
+
+class _Typed(Model):
+    api_version: str
+    kind: str
+
+
+class _Reference(_Typed, _Address):
+    pass
+
+
+class _Object(_Typed):
+    metadata: _Metadata
+
+
+def parse(headers: Mapping[str, str], body: bytes) -> Ping | Change | None:
+    """Returns None for a CloudEvent of a type that is not ours."""
+    try:
+        event = from_http(headers, body)
+    except Exception:  # The package raises many types, and quotes the body in some.
+        raise BadEvent(
+            "not a CloudEvent: send the headers Ce-Specversion (1.0), Ce-Id, Ce-Source and "
+            "Ce-Type, or one event in structured mode"
+        ) from None
+
+    event_id = str(event["id"])[:_MAX_ID]
+    if event["type"] == PING_TYPE:
+        return Ping(event_id)
+    match = _CHANGE_TYPE.fullmatch(str(event["type"]))
+    if match is None:
+        return None
+    if not isinstance(event.data, dict):
+        raise BadEvent("the event's data is not a JSON object")
+
+    is_reference = match[1] == "ref"
+    try:
+        data = (_Reference if is_reference else _Object).model_validate(event.data)
+    except ValidationError as error:
+        raise BadEvent(f"the event's data names no object: {describe(error)}") from None
+    metadata = dump(data.metadata if isinstance(data, _Object) else data)
+    return Change(
+        event_id, data.api_version, data.kind, metadata, is_reference, match[2] == "delete"
+    )

@@ -1,0 +1,40 @@
+"""What a deployment can set in the environment. Nothing has to be set."""
+
+from collections.abc import Mapping
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from torpor._kube.objects import check_namespace
+from torpor._resource import describe
+
+_Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=lambda name: f"TORPOR_{name.upper()}", validate_by_name=True, frozen=True
+    )
+
+    namespace: str | None = None
+    """Serve this namespace alone, and make no cluster-wide request."""
+    pass_seconds: _Seconds = 25
+    request_seconds: _Seconds = 90
+    """No pass starts later than this into a request. With one more pass, it fits in 120 s."""
+    shortcuts: bool = True
+    """Whether to coalesce events and drop echoes. Results never depend on it."""
+
+    @field_validator("namespace")
+    @classmethod
+    def _is_a_namespace(cls, namespace: str | None) -> str | None:
+        if namespace is not None:
+            check_namespace(namespace)
+        return namespace
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> "Settings":
+        ours = {k: v for k, v in environment.items() if k.startswith("TORPOR_") and v}
+        try:
+            return cls.model_validate(ours)
+        except ValidationError as error:
+            raise ValueError(describe(error)) from None
