@@ -1,0 +1,95 @@
+"""Each client's command and arguments. The order is Kotal's, so that a takeover restarts no pod."""
+
+from collections.abc import Iterator
+
+from kotal_validator.clients import CLIENTS, Client
+from kotal_validator.models import DEFAULT_GRAFFITI, ValidatorSpec
+
+
+def program(spec: ValidatorSpec) -> list[str]:
+    """How the client is called, before any subcommand."""
+    words = spec.command or list(CLIENTS[spec.client].program)
+    # We add `vc` ourselves, and the init script needs the program without it.
+    return words[:-1] if len(words) > 1 and words[-1] == "vc" else words
+
+
+def command(spec: ValidatorSpec) -> list[str]:
+    subcommand = ["vc"] if spec.client == "lighthouse" else []
+    return [_literal(word) for word in (*program(spec), *subcommand)]
+
+
+def arguments(spec: ValidatorSpec) -> list[str]:
+    client = CLIENTS[spec.client]
+    build = {"prysm": _prysm, "lighthouse": _lighthouse, "teku": _teku, "nimbus": _nimbus}
+    words = list(build[spec.client](spec, client))
+    if spec.doppelganger_protection and not _has_extra(spec, client.doppelganger_flag):
+        words.append(client.doppelganger_flag)
+    for flag, value in sorted(spec.extra_args.items()):
+        if not value:
+            words.append(flag)
+        else:
+            words += [f"{flag}={value}"] if spec.client == "nimbus" else [flag, value]
+    return [_literal(word) for word in words]
+
+
+def _prysm(spec: ValidatorSpec, client: Client) -> Iterator[str]:
+    yield "--accept-terms-of-use"
+    yield from ("--datadir", client.data)
+    yield from ("--verbosity", spec.logging)
+    yield from ("--wallet-dir", f"{client.data}/prysm-wallet")
+    yield from (
+        "--wallet-password-file",
+        f"{client.secrets}/prysm-wallet/prysm-wallet-password.txt",
+    )
+    yield from ("--suggested-fee-recipient", spec.fee_recipient)
+    yield f"--{spec.network}"
+    yield from ("--beacon-rpc-provider", ",".join(spec.beacon_endpoints))
+    yield from ("--graffiti", spec.graffiti or DEFAULT_GRAFFITI)
+    if spec.cert_secret_name:
+        yield from ("--tls-cert", f"{client.secrets}/cert/tls.crt")
+
+
+def _lighthouse(spec: ValidatorSpec, client: Client) -> Iterator[str]:
+    yield from ("--datadir", client.data)
+    yield from ("--debug-level", spec.logging)
+    yield from ("--network", spec.network)
+    yield from ("--suggested-fee-recipient", spec.fee_recipient)
+    yield from ("--beacon-nodes", ",".join(spec.beacon_endpoints))
+    yield from ("--graffiti", spec.graffiti or DEFAULT_GRAFFITI)
+
+
+def _teku(spec: ValidatorSpec, client: Client) -> Iterator[str]:
+    folders = (client.key_dir(keystore.secret_name) for keystore in spec.keystores)
+    keys = (f"{path}/keystore-{i}.json:{path}/password.txt" for i, path in enumerate(folders))
+    yield "vc"
+    yield from ("--data-path", client.data)
+    yield from ("--network", "auto")
+    yield from ("--validators-keystore-locking-enabled", "false")
+    yield from ("--validators-proposer-default-fee-recipient", spec.fee_recipient)
+    yield from ("--beacon-node-api-endpoint", ",".join(spec.beacon_endpoints))
+    yield from ("--validators-graffiti", spec.graffiti or DEFAULT_GRAFFITI)
+    yield from ("--validator-keys", ",".join(keys))
+    # Kotal passed no level, and Teku's default is info.
+    if spec.logging != "info" and not _has_extra(spec, "--logging") and not _has_extra(spec, "-l"):
+        yield from ("--logging", spec.logging)
+
+
+def _nimbus(spec: ValidatorSpec, client: Client) -> Iterator[str]:
+    yield "--non-interactive"
+    yield f"--log-level={spec.logging}"
+    yield f"--data-dir={client.data}"
+    yield f"--suggested-fee-recipient={spec.fee_recipient}"
+    yield f"--validators-dir={client.data}/kotal-validators/validator-keys"
+    yield f"--secrets-dir={client.data}/kotal-validators/validator-secrets"
+    yield from (f"--beacon-node={endpoint}" for endpoint in spec.beacon_endpoints)
+    yield f"--graffiti={spec.graffiti or DEFAULT_GRAFFITI}"
+
+
+def _has_extra(spec: ValidatorSpec, flag: str) -> bool:
+    """Whether the user already passes it. Most clients refuse a flag that is given twice."""
+    return any(extra.partition("=")[0] == flag.partition("=")[0] for extra in spec.extra_args)
+
+
+def _literal(word: str) -> str:
+    """The kubelet expands $(NAME) in a command and its arguments, and reads $$ as $."""
+    return word.replace("$", "$$")

@@ -1,0 +1,97 @@
+"""The Validator resource. Its schema accepts all that Kotal's does; `validation` has the rest."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+import torpor
+
+ClientName = Literal["teku", "prysm", "lighthouse", "nimbus"]
+LogLevel = Literal[
+    "off", "fatal", "error", "warn", "info", "debug", "trace", "all",
+    "notice", "crit", "panic", "none",
+]  # fmt: skip
+
+DEFAULT_GRAFFITI = "Powered by Kotal"
+ZERO_ADDRESS = "0x" + "0" * 40
+
+_Cores = Annotated[str, Field(pattern=r"^[1-9][0-9]*m?$")]
+_Bytes = Annotated[str, Field(pattern=r"^[1-9][0-9]*[KMGTPE]i$")]
+_IMMUTABLE = Field(
+    json_schema_extra={
+        "x-kubernetes-validations": [{"rule": "self == oldSelf", "message": "field is immutable"}]
+    }
+)
+
+
+class Keystore(torpor.Model):
+    secret_name: str
+    """A Secret with the keys `keystore` (EIP-2335 JSON) and `password`."""
+    public_key: Annotated[str, Field(pattern=r"^0[xX][0-9a-fA-F]{96}$")] | None = None
+    """Required for lighthouse. Where given, it also reveals one key kept in two Secrets."""
+
+
+class Resources(torpor.Model):
+    cpu: _Cores = "4"
+    """The CPU request. Default: 4."""
+    cpu_limit: _Cores = "8"
+    """At least `cpu`. Default: 8."""
+    memory: _Bytes = "8Gi"
+    """The memory request. Default: 8Gi."""
+    memory_limit: _Bytes = "16Gi"
+    """More than `memory`. Default: 16Gi."""
+    storage: _Bytes = "200Gi"
+    """The volume's size. It can grow but not shrink. Default: 200Gi."""
+    storage_class: Annotated[str | None, _IMMUTABLE] = None
+    """The volume's storage class, used only when the volume is created."""
+
+
+class ValidatorSpec(torpor.Model):
+    client: Annotated[ClientName, _IMMUTABLE]
+    """The validator client to run."""
+    network: Annotated[str, _IMMUTABLE]
+    """The network to validate on, such as mainnet or hoodi."""
+    beacon_endpoints: Annotated[
+        list[str], Field(min_length=1, json_schema_extra={"x-kubernetes-list-type": "set"})
+    ]
+    """Beacon nodes, the preferred one first: URLs, or host:port for prysm."""
+    keystores: Annotated[list[Keystore], Field(min_length=1)]
+    """The keys to sign with. No two Validators in a namespace run with the same one."""
+    wallet_password_secret: str = ""
+    """A Secret whose `password` protects prysm's wallet. Required for prysm."""
+    cert_secret_name: str = ""
+    """A Secret with the beacon node's `tls.crt`. For prysm only."""
+    fee_recipient: Annotated[str, Field(pattern=r"^0[xX][0-9a-fA-F]{40}$")] = ZERO_ADDRESS
+    """The address that receives fees. Default: the zero address, so they are lost."""
+    graffiti: str = ""
+    """Text for proposed blocks, at most 32 bytes. Default: Powered by Kotal."""
+    logging: LogLevel = "info"
+    """The log level. Each client supports some of these. Default: info."""
+    image: str = ""
+    """The client's image. The defaults are too old for mainnet."""
+    command: list[str] = []
+    """The client's program, for an image that keeps it elsewhere. Leave out any subcommand."""
+    doppelganger_protection: bool = False
+    """At each start, wait some epochs and check that the keys are not signing elsewhere."""
+    replicas: Literal[0, 1] = 1
+    """0 stops the validator and frees its keys. Default: 1."""
+    extra_args: dict[str, str] = {}
+    """More arguments for the client. Keys carry their dashes; an empty value gives a bare flag."""
+    resources: Resources = Resources()
+    """Compute and storage."""
+
+
+class Validator(torpor.Resource):
+    """An Ethereum validator client, with the volume that holds its slashing history."""
+
+    kind = torpor.Kind("ethereum2.kotal.io/v1alpha1", "Validator")
+    columns = {"Client": ".spec.client", "Network": ".spec.network"}
+
+    spec: ValidatorSpec
+
+
+class ValidatorStatus(torpor.Model):
+    replicas: int = 0
+    """The pods that exist."""
+    ready_replicas: int = 0
+    """The pods whose client is running."""

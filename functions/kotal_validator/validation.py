@@ -1,0 +1,114 @@
+"""The rules of Kotal's admission webhook, and those that it lacked.
+
+They are checked here rather than in the CRD, so that every stored Validator can still be edited.
+"""
+
+from collections.abc import Iterator
+
+from kubernetes.utils import parse_quantity
+
+from kotal_validator import names
+from kotal_validator.clients import CLIENTS
+from kotal_validator.models import ZERO_ADDRESS, Resources, Validator, ValidatorSpec
+from torpor import JSON
+
+# A pod's revision label is the StatefulSet's name and eleven more characters, at most 63 in all.
+_MAX_NAME = 52
+_MAX_GRAFFITI_BYTES = 32
+
+
+def problems(validator: Validator, stateful_set: JSON | None) -> Iterator[str]:
+    """Each reason why the spec cannot be used, beginning with the field's path."""
+    name = validator.metadata.name
+    if len(name) > _MAX_NAME or not names.is_dns_label(name):
+        yield f"metadata.name: must have at most {_MAX_NAME} characters and no dot"
+    yield from _client_problems(validator.spec)
+    yield from _secret_problems(validator.spec)
+    yield from _resource_problems(validator.spec.resources)
+    if stateful_set:
+        selected = stateful_set["spec"]["selector"].get("matchLabels", {})
+        for field, was in changed_identity(validator, selected):
+            yield f"spec.{field}: is immutable, and was {was!r}"
+
+
+def changed_identity(validator: Validator, labels: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """Which of `client` and `network` differ from what a child's labels record, and from what."""
+    spec = validator.spec
+    if names.CLIENT_LABEL not in labels:
+        return
+    if (client := labels[names.CLIENT_LABEL]) != spec.client:
+        yield "client", client
+    if (network := labels.get(names.NETWORK_LABEL, "")) != spec.network:
+        yield "network", network
+
+
+def warnings(spec: ValidatorSpec) -> Iterator[tuple[str, str]]:
+    """The reason and message for each default that is kept only for Kotal's sake."""
+    if spec.fee_recipient.lower() == ZERO_ADDRESS:
+        yield "ZeroFeeRecipient", "spec.feeRecipient is the zero address, so fees are lost"
+    default = CLIENTS[spec.client].image
+    if spec.image in ("", default):
+        message = f"{default} is from 2024 and predates today's mainnet forks: set spec.image"
+        yield "OutdatedImage", message
+
+
+def _client_problems(spec: ValidatorSpec) -> Iterator[str]:
+    if not names.is_label_value(spec.network):
+        yield "spec.network: must be a label value: at most 63 letters, digits, '-', '_' or '.'"
+    if not spec.network and spec.client in ("prysm", "lighthouse"):
+        yield f"spec.network: must not be empty for {spec.client}"
+    levels = CLIENTS[spec.client].log_levels
+    if spec.logging not in levels:
+        yield f"spec.logging: {spec.client} supports only {', '.join(levels)}"
+    if (size := len(spec.graffiti.encode())) > _MAX_GRAFFITI_BYTES:
+        yield f"spec.graffiti: has {size} bytes, and a block holds {_MAX_GRAFFITI_BYTES}"
+    if spec.image != spec.image.strip():
+        yield "spec.image: must not begin or end with white space"
+    if not all(endpoint.strip() for endpoint in spec.beacon_endpoints):
+        yield "spec.beaconEndpoints: must not have an empty entry"
+    if spec.command and not spec.command[0]:
+        yield "spec.command: must begin with a program"
+    arguments = {
+        "graffiti": [spec.graffiti],
+        "beaconEndpoints": spec.beacon_endpoints,
+        "command": spec.command,
+        "extraArgs": [*spec.extra_args, *spec.extra_args.values()],
+    }
+    for field, words in arguments.items():
+        if any("\0" in word for word in words):
+            yield f"spec.{field}: an argument cannot hold a NUL character"
+
+
+def _secret_problems(spec: ValidatorSpec) -> Iterator[str]:
+    if spec.client == "prysm":
+        if not spec.wallet_password_secret:
+            yield "spec.walletPasswordSecret: is required for prysm"
+        elif not names.is_object_name(spec.wallet_password_secret):
+            yield "spec.walletPasswordSecret: must be a Secret's name"
+        if spec.cert_secret_name and not names.is_object_name(spec.cert_secret_name):
+            yield "spec.certSecretName: must be a Secret's name"
+    elif spec.cert_secret_name:
+        yield "spec.certSecretName: is supported only by prysm"
+
+    secrets: dict[str, int] = {}
+    public_keys: dict[str, int] = {}
+    for index, keystore in enumerate(spec.keystores):
+        path = f"spec.keystores[{index}]"
+        if not names.is_object_name(keystore.secret_name):
+            yield f"{path}.secretName: must be a Secret's name"
+        elif (first := secrets.setdefault(keystore.secret_name, index)) != index:
+            yield f"{path}.secretName: is a duplicate of keystores[{first}]"
+        if keystore.public_key is None:
+            if spec.client == "lighthouse":
+                yield f"{path}.publicKey: is required for lighthouse"
+        elif (first := public_keys.setdefault(keystore.public_key.lower(), index)) != index:
+            yield f"{path}.publicKey: is a duplicate of keystores[{first}]"
+
+
+def _resource_problems(resources: Resources) -> Iterator[str]:
+    cpu, cpu_limit = resources.cpu, resources.cpu_limit
+    if parse_quantity(cpu_limit) < parse_quantity(cpu):
+        yield f"spec.resources.cpuLimit: {cpu_limit} must be at least spec.resources.cpu, {cpu}"
+    memory, limit = resources.memory, resources.memory_limit
+    if parse_quantity(limit) <= parse_quantity(memory):
+        yield f"spec.resources.memoryLimit: {limit} must exceed spec.resources.memory, {memory}"
