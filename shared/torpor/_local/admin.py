@@ -1,0 +1,114 @@
+"""What a cluster's administrator would do with kubectl."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from torpor._kube.client import Client, path_of
+from torpor._kube.connection import Connection
+from torpor._kube.errors import ApiError
+from torpor._kube.objects import JSON, Kind, Ref, condition
+from torpor._local.errors import LocalError
+from torpor._local.waiting import wait_for
+from torpor.kinds import NAMESPACE
+
+_SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
+_TOKEN_SECONDS = 7 * 24 * 3600
+# What kubectl prints of a live object, and an apply must not send back.
+_SERVER_METADATA = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
+
+
+def write_kubeconfig(path: Path, cluster: JSON, token: str) -> Path:
+    document = {
+        "apiVersion": "v1",
+        "kind": "Config",
+        "current-context": "torpor",
+        "contexts": [{"name": "torpor", "context": {"cluster": "torpor", "user": "torpor"}}],
+        "clusters": [{"name": "torpor", "cluster": cluster}],
+        "users": [{"name": "torpor", "user": {"token": token}}],
+    }
+    path.touch(mode=0o600)
+    path.write_text(json.dumps(document, indent=2))
+    return path
+
+
+class Admin(Client):
+    def __init__(self, kubeconfig: Path, manager: str = "torpor-dev") -> None:
+        self.kubeconfig = kubeconfig
+        self.connection = Connection(str(kubeconfig))
+        super().__init__(self.connection, manager)
+        self._kinds: dict[tuple[str, str], Kind] = {}
+
+    def kind(self, api_version: str, name: str) -> Kind:
+        """Look a kind up by discovery."""
+        if (api_version, name) not in self._kinds:
+            root = "apis" if "/" in api_version else "api"
+            try:
+                resources = self.request("GET", f"/{root}/{api_version}")["resources"]
+            except ApiError as error:
+                if error.code != 404:
+                    raise
+                resources = []
+            for found in resources:
+                if "/" not in found["name"]:
+                    self._kinds[api_version, found["kind"]] = Kind(
+                        api_version,
+                        found["kind"],
+                        plural=found["name"],
+                        namespaced=found["namespaced"],
+                    )
+        if (api_version, name) not in self._kinds:
+            raise LocalError(f"the cluster has no kind {name} in {api_version}")
+        return self._kinds[api_version, name]
+
+    def ref(self, obj: JSON) -> Ref:
+        kind = self.kind(obj["apiVersion"], obj["kind"])
+        namespace = (obj["metadata"].get("namespace") or "default") if kind.namespaced else None
+        return Ref(kind, namespace, obj["metadata"]["name"])
+
+    def put(self, obj: JSON) -> JSON:
+        """Like `kubectl apply --server-side --force-conflicts`. It also creates the namespace."""
+        ref = self.ref(obj)
+        if ref.namespace and not self.get(home := Ref(NAMESPACE, None, ref.namespace)):
+            self.post(home, {"metadata": {"name": home.name}})
+        metadata = {k: v for k, v in obj["metadata"].items() if k not in _SERVER_METADATA}
+        body = {key: value for key, value in obj.items() if key != "status"} | {
+            "metadata": metadata
+        }
+        query = {"force": "true", "fieldValidation": "Strict"}
+        result = self._patch(ref, body, "apply-patch+yaml", query=query)
+        if ref.kind.name == "CustomResourceDefinition":
+            wait_for(
+                f"{ref} to be established",
+                lambda: condition(self.get(ref) or {}, "Established").get("status") == "True",
+            )
+        return result
+
+    def put_all(self, objects: Iterable[JSON]) -> None:
+        for obj in objects:
+            self.put(obj)
+
+    def merge(self, ref: Ref, changes: JSON, subresource: str = "") -> JSON:
+        """Like `kubectl patch --type merge`."""
+        return self._patch(ref, changes, "merge-patch+json", subresource=subresource)
+
+    def remove(self, ref: Ref, cascade: str = "Background") -> None:
+        """Like `kubectl delete --wait=false`."""
+        self.request("DELETE", path_of(ref), {"propagationPolicy": cascade})
+
+    def kubeconfig_for(self, namespace: str, account: str, folder: Path) -> Path:
+        """A kubeconfig with a ServiceAccount's token, and so with its permissions alone."""
+        path = f"{path_of(Ref(_SERVICE_ACCOUNT, namespace, account))}/token"
+        answer = self.request("POST", path, {"spec": {"expirationSeconds": _TOKEN_SECONDS}})
+        configuration = self.connection.configuration
+        settings = {
+            "server": configuration.host,
+            "certificate-authority": configuration.ssl_ca_cert,
+            "insecure-skip-tls-verify": not configuration.verify_ssl,
+            "tls-server-name": configuration.tls_server_name,
+            "proxy-url": configuration.proxy,
+        }
+        cluster = {key: value for key, value in settings.items() if value}
+        return write_kubeconfig(
+            folder / f"{account}.kubeconfig", cluster, answer["status"]["token"]
+        )

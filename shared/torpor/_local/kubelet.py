@@ -1,0 +1,23 @@
+"""There is no kubelet, so no container runs. This marks pods ready as if one had."""
+
+from contextlib import suppress
+
+from torpor._kube.errors import ApiError
+from torpor._kube.objects import JSON, Ref, condition, is_deleting
+from torpor._local.admin import Admin
+from torpor._local.watch import Watch
+from torpor.kinds import POD
+
+_READY = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
+
+
+def simulate_readiness(admin: Admin, namespace: str | None = None) -> Watch:
+    def mark_ready(change: str, pod: JSON) -> None:
+        if change != "DELETED" and not is_deleting(pod) and not condition(pod, "Ready"):
+            with suppress(ApiError):
+                admin.merge(Ref.of(POD, pod), _READY, "/status")
+
+    watch = Watch(admin.connection, POD, namespace, "", mark_ready)
+    for pod in admin.list(POD, namespace):
+        mark_ready("ADDED", pod)
+    return watch

@@ -1,0 +1,112 @@
+"""A cluster with some functions installed and relayed: all that `torpor dev` sets up."""
+
+import shlex
+import shutil
+import signal
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from torpor._engine.ownership import is_paused
+from torpor._kube.errors import ApiError
+from torpor._kube.objects import JSON, BadName, Kind, condition, is_deleting
+from torpor._local.admin import Admin
+from torpor._local.control_plane import ControlPlane
+from torpor._local.documents import Document
+from torpor._local.errors import LocalError
+from torpor._local.feed import Feed
+from torpor._local.kubelet import simulate_readiness
+from torpor._local.programs import find_program
+from torpor._local.relay import Relay
+from torpor._local.waiting import wait_for
+from torpor._manifests.functions import Function
+from torpor._manifests.installation import build_installation
+
+_NODE = Kind("v1", "Node", namespaced=False)
+_QUIET_WHEN_READY = 0.5
+_QUIET_WHEN_STUCK = 5.0
+
+
+@dataclass(frozen=True)
+class Session:
+    admin: Admin
+    functions: Sequence[Function]
+    relays: Sequence[Relay]
+    feed: Feed
+
+    def apply(self, documents: Iterable[Document]) -> None:
+        for origin, obj in documents:
+            try:
+                self.feed.applied(self.admin.ref(obj))
+                self.admin.put(obj)
+            except (ApiError, BadName, LocalError, TypeError, ValueError) as error:
+                raise LocalError(f"{origin}: {error}") from None
+
+    def parents(self) -> list[JSON]:
+        """Every parent that has a status."""
+        reconcilers = (r for function in self.functions for r in function.reconcilers)
+        return [obj for r in reconcilers if r.has_status for obj in self.admin.list(r.kind, None)]
+
+    def settle(self, timeout: float) -> bool:
+        """Wait until nothing more happens, and say whether every parent is then ready."""
+
+        def is_settled() -> bool:
+            quiet = min(relay.quiet_seconds for relay in self.relays)
+            return quiet > _QUIET_WHEN_STUCK or (quiet > _QUIET_WHEN_READY and self._all_ready())
+
+        with suppress(LocalError):
+            return wait_for("events to end", is_settled, timeout) and self._all_ready()
+        self.feed.say(f"\nEvents were still being delivered after {timeout:g} s.")
+        return False
+
+    def _all_ready(self) -> bool:
+        return all(is_paused(parent) or _is_ready(parent) for parent in self.parents())
+
+
+def _is_ready(parent: JSON) -> bool:
+    ready = condition(parent, "Ready")
+    is_current = ready.get("observedGeneration") == parent["metadata"]["generation"]
+    return is_current and ready["status"] == "True" and not is_deleting(parent)
+
+
+@contextmanager
+def open_session(
+    functions: Sequence[Function], *, kubeconfig: Path | None, idle_seconds: float
+) -> Iterator[Session]:
+    """Call it from the main thread: it makes SIGTERM and SIGHUP end the session like Ctrl-C."""
+    feed = Feed()
+    installations = [build_installation(function) for function in functions]
+    crds = [crd for installation in installations for crd in installation.crds]
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="torpor-")))
+
+        if kubeconfig:
+            admin = Admin(kubeconfig.resolve())
+            feed.say(f"Installing CRDs and RBAC into {admin.connection.configuration.host}")
+            admin.put_all(crds)
+        else:
+            feed.say("Starting etcd, kube-apiserver and kube-controller-manager")
+            admin = stack.enter_context(ControlPlane(folder, crds)).admin
+        for installation in installations:
+            admin.put_all(installation.access)
+        if not admin.list(_NODE, None):
+            stack.callback(simulate_readiness(admin).stop)
+            feed.say("There is no kubelet: no container runs, and pods' readiness is simulated.")
+
+        relays = [
+            stack.enter_context(Relay(admin, function, folder, feed, idle_seconds=idle_seconds))
+            for function in functions
+        ]
+        feed.say(f"Relaying events to {', '.join(function.name for function in functions)}.")
+        feed.say(f"To look around:\n  export KUBECONFIG={shlex.quote(str(admin.kubeconfig))}")
+        kubectl = "kubectl" if kubeconfig or shutil.which("kubectl") else find_program("kubectl")
+        plurals = ",".join(r.kind.plural for function in functions for r in function.reconcilers)
+        feed.say(f"  {shlex.quote(str(kubectl))} get {plurals} --all-namespaces\n")
+        if kubeconfig:  # What was there before us has sent no event.
+            for relay in relays:
+                relay.ping()
+        yield Session(admin, functions, relays, feed)

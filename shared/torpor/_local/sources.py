@@ -1,0 +1,62 @@
+"""CloudEvents as Knative's ApiServerSource and PingSource send them."""
+
+import json
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from torpor._kube.objects import JSON, guess_plural
+from torpor._manifests.knative import ping_source
+from torpor._serve.events import PING_TYPE
+
+_VERBS = {"ADDED": "add", "MODIFIED": "update", "DELETED": "delete"}
+
+
+@dataclass(frozen=True)
+class Event:
+    attributes: Mapping[str, str]
+    data: JSON | None = None
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Binary mode."""
+        headers = {f"Ce-{name.capitalize()}": value for name, value in self.attributes.items()}
+        return headers if self.data is None else headers | {"Content-Type": "application/json"}
+
+    @property
+    def body(self) -> bytes:
+        return b"" if self.data is None else json.dumps(self.data).encode()
+
+
+def change_event(server: str, mode: str, change: str, obj: JSON) -> Event:
+    api_version, kind, name = obj["apiVersion"], obj["kind"], obj["metadata"]["name"]
+    namespace = obj["metadata"].get("namespace", "")
+    reference = {"apiVersion": api_version, "kind": kind, "name": name}
+    if namespace:
+        reference["namespace"] = namespace
+    infix, data = ("ref", reference) if mode == "Reference" else ("resource", obj)
+    attributes = {
+        **_attributes(f"dev.knative.apiserver.{infix}.{_VERBS[change]}", server),
+        "subject": f"/apis/{api_version}/namespaces/{namespace}/{guess_plural(kind)}/{name}",
+        "apiversion": api_version,
+        "kind": kind,
+        "name": name,
+        "namespace": namespace,
+    }
+    return Event(attributes, data)
+
+
+def ping_event(namespace: str, name: str) -> Event:
+    return Event(_attributes(PING_TYPE, ping_source(namespace, name)))
+
+
+def _attributes(type_: str, source: str) -> dict[str, str]:
+    time = datetime.now(UTC).isoformat().replace("+00:00", "Z")
+    return {
+        "specversion": "1.0",
+        "id": str(uuid.uuid4()),
+        "type": type_,
+        "source": source,
+        "time": time,
+    }
