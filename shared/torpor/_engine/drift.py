@@ -40,7 +40,7 @@ def fields_present(desired: JSON, live: JSON, manager: str) -> bool:
 
 
 def _holds(desired: Any, live: Any, owned: JSON | None) -> bool:
-    if desired == live:
+    if desired == live or (desired == [] and live is None):  # Nobody owns an empty list.
         return True
     if owned is None:
         return False

@@ -63,7 +63,7 @@ class Dispatcher:
 
     def _follow(self, hints: Iterable[Hint], client: Client) -> Verdict:
         """Run a pass for each hint, and then for the parents that those passes set free."""
-        worst = _DONE
+        verdicts = []
         queue = deque(hints)
         while queue:
             if time.monotonic() >= client.deadline:
@@ -75,12 +75,12 @@ class Dispatcher:
                 verdict, released = self._pass([hint])
             if verdict.outcome is Outcome.UNAVAILABLE:
                 return verdict
-            worst = _worse(worst, verdict)
+            verdicts.append(verdict)
             if released:
                 queue += waiting_for_claims(
                     client, hint.reconciler, hint.key.namespace, hint.event_id
                 )
-        return worst
+        return _worst(*verdicts)
 
     def _pass(self, hints: list[Hint]) -> tuple[Verdict, bool]:
         """One pass for all these hints, and whether it released a claim."""
@@ -128,7 +128,7 @@ class Dispatcher:
                     if sweep.needs_pass(key, datetime.now(UTC)):
                         passes += 1
                         hint = Hint(reconciler, key, ping.id, frozenset(sweep.candidates[key]))
-                        worst = _worse(worst, self._follow([hint], client))
+                        worst = _worst(worst, self._follow([hint], client))
                     checked += 1
         except (ApiError, Unavailable) as error:
             worst = judge(error, sensitive=True)
@@ -143,6 +143,6 @@ class Dispatcher:
         return worst
 
 
-def _worse(left: Verdict, right: Verdict) -> Verdict:
+def _worst(*verdicts: Verdict) -> Verdict:
     """A retry outranks a bug, because some senders give up on 500."""
-    return max(left, right, key=lambda verdict: (verdict.retry, verdict.outcome is Outcome.BUG))
+    return max(verdicts, key=lambda v: (v.retry, v.outcome is Outcome.BUG), default=_DONE)

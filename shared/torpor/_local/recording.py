@@ -1,0 +1,153 @@
+"""Recordings: what people did to a cluster, the events that followed, and how it ended.
+
+docs/recordings.md describes the format. Users keep these files, so version 1 must always load.
+"""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ConfigDict, ValidationError, model_validator
+
+from torpor._engine.ownership import FUNCTION_LABEL
+from torpor._kube.objects import JSON, Ref, annotations, condition, labels, owner_references
+from torpor._local.admin import Admin
+from torpor._local.documents import read_documents
+from torpor._local.errors import LocalError
+from torpor._local.relay import Observer
+from torpor._local.sources import Event
+from torpor._manifests.functions import Function
+from torpor._manifests.installation import to_yaml
+from torpor._resource import Model, describe, dump
+from torpor.kinds import SECRET
+
+_OURS = "torpor.dev/"
+
+
+class RecordedEvent(Model):
+    """A CloudEvent in its JSON form: attributes beside `data`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    def to_event(self) -> Event:
+        attributes = dump(self)
+        data = attributes.pop("data", None)
+        return Event(attributes, data)
+
+
+class Step(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    apply: JSON | None = None
+    patch: JSON | None = None
+    delete: JSON | None = None
+    event: RecordedEvent | None = None
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if len(dump(self)) != 1:
+            raise ValueError("a step has exactly one of apply, patch, delete and event")
+        return self
+
+    def perform(self, admin: Admin) -> None:
+        """Do what the person did. An event is nobody's doing."""
+        if self.apply:
+            admin.put(self.apply)
+        elif self.patch:
+            admin.merge(admin.ref(self.patch), self.patch)
+        elif self.delete:
+            admin.remove(admin.ref(self.delete))
+
+
+class Recording(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal["torpor.dev/recording/v1"]
+    function: str
+    description: str
+    namespace: str
+    steps: list[Step]
+    result: dict[str, JSON]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        documents = [document for document in read_documents(path) if document is not None]
+        if len(documents) != 1:
+            raise LocalError(f"{path}: a recording is one YAML document, not {len(documents)}")
+        try:
+            return cls.model_validate(documents[0])
+        except ValidationError as error:
+            raise LocalError(f"{path}: {describe(error)}") from None
+
+    def save(self, path: Path) -> None:
+        path.write_text(to_yaml([dump(self)]), encoding="utf-8")
+
+    def replay(self, admin: Admin, deliver: Callable[[Event], object]) -> None:
+        for step in self.steps:
+            if step.event:
+                deliver(step.event.to_event())
+            else:
+                step.perform(admin)
+
+
+class Recorder(Observer):
+    """Collects steps, from a person through `perform` and from the relay that it observes."""
+
+    def __init__(self, admin: Admin) -> None:
+        self._admin = admin
+        self._lock = threading.Lock()
+        self.steps: list[Step] = []
+
+    def perform(self, step: Step) -> None:
+        if (step.apply or step.patch or {}).get("kind") == SECRET.name:
+            raise LocalError("a recording must not hold a Secret's values")
+        with self._lock:
+            self.steps.append(step)
+            step.perform(self._admin)
+
+    def event(self, function: str, event: Event) -> None:
+        recorded = RecordedEvent.model_validate({**event.attributes, "data": _hints(event.data)})
+        with self._lock:
+            self.steps.append(Step(event=recorded))
+
+
+def _hints(data: JSON | None) -> JSON | None:
+    """Only what a function takes from an event, which leaves out anything secret."""
+    if data is None or "metadata" not in data:
+        return data
+    metadata = {
+        **{
+            key: data["metadata"].get(key)
+            for key in ("name", "namespace", "uid", "resourceVersion")
+        },
+        "labels": {k: v for k, v in labels(data).items() if k.startswith(_OURS)},
+        "annotations": {k: v for k, v in annotations(data).items() if k.startswith(_OURS)},
+        "ownerReferences": owner_references(data),
+    }
+    metadata = {key: value for key, value in metadata.items() if value}
+    return {"apiVersion": data["apiVersion"], "kind": data["kind"], "metadata": metadata}
+
+
+def end_state(admin: Admin, function: Function, namespace: str) -> dict[str, JSON]:
+    """A recording's `result`: each parent's readiness, and each child's owners and content."""
+    state: dict[str, JSON] = {}
+    for reconciler in function.reconcilers:
+        for parent in admin.list(reconciler.kind, namespace):
+            ready = condition(parent, "Ready")
+            summary = {key: ready.get(key) for key in ("status", "reason", "message")}
+            state[str(Ref.of(reconciler.kind, parent))] = {"ready": summary}
+        for kind in reconciler.child_kinds:
+            for child in admin.list(kind, namespace, f"{FUNCTION_LABEL}={function.name}"):
+                state[str(Ref.of(kind, child))] = _summarise(child)
+    return dict(sorted(state.items()))
+
+
+def _summarise(child: JSON) -> JSON:
+    owners = owner_references(child)
+    summary: JSON = {"owners": [f"{owner['kind']}/{owner['name']}" for owner in owners]}
+    if "spec" in child:
+        summary["spec"] = child["spec"]
+    if "data" in child:
+        summary["dataKeys"] = sorted(child["data"])
+    return summary

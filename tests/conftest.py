@@ -1,0 +1,71 @@
+"""Each pytest process has one real control plane, and each test a namespace of its own in it."""
+
+import uuid
+
+import pytest
+
+from tests.support import widgets
+from tests.support.cluster import Cluster, install
+from tests.support.driver import Driver
+from torpor._local.control_plane import ControlPlane
+from torpor._local.kubelet import simulate_readiness
+from torpor._manifests.functions import load_function
+from torpor._manifests.installation import build_installation
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def kotal():
+    return load_function("kotal-validator")
+
+
+@pytest.fixture(scope="session")
+def plane(kotal, tmp_path_factory):
+    crds = [*build_installation(kotal).crds, *widgets.CRDS]
+    with ControlPlane(tmp_path_factory.mktemp("cluster"), crds) as plane:
+        yield plane
+
+
+@pytest.fixture(scope="session")
+def admin(plane):
+    return plane.admin
+
+
+@pytest.fixture(scope="session")
+def kotal_credentials(admin, kotal, tmp_path_factory):
+    """The generated ServiceAccount's, so that every Kotal test also proves the RBAC."""
+    return install(admin, kotal, tmp_path_factory.mktemp("credentials"))
+
+
+@pytest.fixture
+def cluster(admin):
+    return Cluster(admin, f"test-{uuid.uuid4().hex[:8]}")
+
+
+@pytest.fixture
+def kubelet(cluster):
+    watch = simulate_readiness(cluster.admin, cluster.namespace)
+    yield
+    watch.stop()
+
+
+@pytest.fixture
+def drive(cluster):
+    """Makes an instance of a reconcile function, for a test to define one in place."""
+
+    def make(reconcile, model=widgets.Widget, *, settings=None, **declarations):
+        reconcilers = widgets.declare(reconcile, model, **declarations).reconcilers
+        return Driver(reconcilers, cluster.admin.kubeconfig, cluster.namespace, **(settings or {}))
+
+    return make

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.support.driver import Driver
+
+
+@pytest.fixture
+def instance(cluster, kotal, kotal_credentials):
+    """Makes another instance of the function, which shares no memory with the first."""
+    return lambda: Driver(kotal.reconcilers, kotal_credentials, cluster.namespace)
+
+
+@pytest.fixture
+def function(instance):
+    return instance()

@@ -1,0 +1,347 @@
+"""F4: no two Validators in a namespace ever run with one key."""
+
+import itertools
+
+import pytest
+
+from tests.support.cluster import Cluster, frozen
+from tests.support.driver import Driver, crash
+from tests.support.validators import (
+    VALIDATOR,
+    claims,
+    keystores,
+    pod_spec,
+    public_key,
+    replicas,
+    run_under_kotal,
+    signers,
+    validator,
+)
+from torpor._local.waiting import wait_for
+from torpor.kinds import CONFIG_MAP, POD, STATEFUL_SET
+
+KEY = "keystore Secret key"
+HOLD = {"metadata": {"finalizers": ["example.com/still-running"]}}
+LET_GO = {"metadata": {"finalizers": None}}
+
+
+@pytest.fixture
+def a_runs_and_b_waits(cluster, function):
+    function.notify(cluster.create(validator("a")))
+    function.notify(cluster.create(validator("b")))
+    cluster.settle()
+
+
+def converge(cluster, function):
+    """Sweep until there is nothing left to do."""
+
+    def is_done():
+        cluster.settle()
+        return not function.sweep().retry and not function.writes
+
+    wait_for("convergence", is_done)
+
+
+def watch_for_double_signing(cluster, *functions, secrets=("key",)):
+    """Checks before each of their writes, and at each request that follows one."""
+    overlaps = []
+
+    def check(function, request):
+        if request.is_write or any(r.is_write for r in function.tap.requests[-1:]):
+            overlaps.extend(both for s in secrets if len(both := signers(cluster, s)) > 1)
+
+    for function in functions:
+        function.tap.hooks.append(lambda request, f=function: check(f, request))
+    return overlaps
+
+
+def test_one_event_claims_then_creates_stopped_then_starts(cluster, function):
+    seen = []
+    function.tap.hooks.append(
+        lambda r: r.is_write and seen.append((claims(cluster), replicas(cluster)))
+    )
+
+    function.notify(cluster.create(validator()), "ADDED")
+
+    writes = [write.partition("-")[0] for write, _ in itertools.groupby(function.writes)]
+    assert writes[2:5] == ["PATCH validators/v", "PATCH configmaps/torpor", "PATCH statefulsets/v"]
+    assert seen[4:6] == [({KEY: "v"}, 0)] * 2
+    assert replicas(cluster) == 1
+
+
+def test_f4_the_second_does_not_run_and_says_why(cluster, function, a_runs_and_b_waits):
+    assert signers(cluster) == {"a"}
+    ready = cluster.ready(VALIDATOR, "b")
+    assert (ready["reason"], ready["message"]) == ("ClaimHeld", f"{KEY} is in use by Validator a")
+    assert [event["reason"] for event in cluster.events("b")] == ["ClaimHeld"]
+    assert not function.reconcile("b").retry
+    assert function.writes == []
+
+
+def test_f4_one_public_key_in_two_secrets_is_one_key(cluster, function):
+    for name, key in (("a", public_key("c")), ("b", public_key("c").upper())):
+        entry = {"secretName": name, "publicKey": key}
+        function.notify(cluster.create(validator(name, keystores=[entry])))
+
+    assert (replicas(cluster, "a"), replicas(cluster, "b")) == (1, 0)
+    assert set(claims(cluster).values()) == {"a"}
+
+
+def test_f4_claims_stay_within_a_namespace(cluster, kotal, kotal_credentials, a_runs_and_b_waits):
+    other = Cluster(cluster.admin, f"{cluster.namespace}-other")
+
+    Driver(kotal.reconcilers, kotal_credentials, other.namespace).notify(other.create(validator()))
+
+    assert signers(other) == {"v"}
+
+
+def test_a_stopped_validator_holds_nothing(cluster, function):
+    function.notify(cluster.create(validator("standby", replicas=0)))
+    function.notify(cluster.create(validator("active")))
+
+    assert signers(cluster) == {"active"}
+
+
+@pytest.mark.parametrize(
+    "give_up",
+    [
+        lambda cluster: cluster.delete(VALIDATOR, "a"),
+        lambda cluster: cluster.edit(VALIDATOR, "a", replicas=0),
+        lambda cluster: cluster.edit(VALIDATOR, "a", replicas=0, graffiti="invalid" * 9),
+        lambda cluster: cluster.edit(VALIDATOR, "a", keystores=keystores("other")),
+    ],
+    ids=["deleted", "stopped", "stopped while invalid", "given another key"],
+)
+def test_a_key_moves_only_when_the_old_pod_is_gone(cluster, function, a_runs_and_b_waits, give_up):
+    cluster.patch(POD, "a-0", HOLD)
+    give_up(cluster)
+    function.reconcile("a")
+    wait_for(
+        "the pod to be told", lambda: "deletionTimestamp" in cluster.get(POD, "a-0")["metadata"]
+    )
+
+    for name in "aba":
+        function.reconcile(name)
+    assert (claims(cluster)[KEY], signers(cluster)) == ("a", {"a"})
+
+    cluster.patch(POD, "a-0", LET_GO)
+    cluster.settle()
+    function.reconcile("a")  # The pass that frees a key also wakes whoever waits for it.
+    assert (claims(cluster)[KEY], signers(cluster)) == ("b", {"b"})
+
+
+def test_a_claim_is_kept_until_the_controller_has_seen_the_stop(plane, cluster, function):
+    with frozen(plane.processes["kube-controller-manager"]):
+        function.notify(cluster.create(validator()))
+        # There is no pod, but a controller that is behind may be about to create one.
+        function.notify(cluster.edit(VALIDATOR, "v", replicas=0))
+        assert (cluster.names(POD), claims(cluster)) == (set(), {KEY: "v"})
+
+    converge(cluster, function)
+    assert claims(cluster) == {}
+
+
+def test_a_validator_that_drops_a_key_runs_again_with_the_rest(cluster, function):
+    function.notify(cluster.create(validator(keystores=keystores("key", "other"))))
+    cluster.settle()
+
+    cluster.patch(POD, "v-0", HOLD)
+    assert function.notify(cluster.edit(VALIDATOR, "v", keystores=keystores("other"))).retry
+    cluster.patch(POD, "v-0", LET_GO)
+    converge(cluster, function)
+
+    assert (signers(cluster), signers(cluster, "other")) == (set(), {"v"})
+    assert claims(cluster) == {"keystore Secret other": "v"}
+
+
+def test_asking_for_a_held_key_does_not_stop_the_keys_that_run(cluster, function):
+    function.notify(cluster.create(validator("a")))
+    function.notify(cluster.create(validator("b", keystores=keystores("own"))))
+    before = pod_spec(cluster, "b")
+
+    function.notify(cluster.edit(VALIDATOR, "b", keystores=keystores("own", "key")))
+
+    assert cluster.ready(VALIDATOR, "b")["reason"] == "ClaimHeld"
+    assert (replicas(cluster, "b"), pod_spec(cluster, "b")) == (1, before)
+
+
+def test_two_validators_can_swap_keys(cluster, function):
+    for name, secret in (("a", "key"), ("b", "other")):
+        function.notify(cluster.create(validator(name, keystores=keystores(secret))))
+    overlaps = watch_for_double_signing(cluster, function, secrets=("key", "other"))
+
+    for name, secret in (("a", "other"), ("b", "key")):
+        cluster.edit(VALIDATOR, name, keystores=keystores(secret))
+    converge(cluster, function)
+
+    assert (signers(cluster), signers(cluster, "other"), overlaps) == ({"b"}, {"a"}, [])
+
+
+@pytest.mark.parametrize("mode", ["Resource", "Reference"])
+def test_a_claims_deletion_wakes_the_waiting(cluster, instance, a_runs_and_b_waits, mode):
+    (claim,) = cluster.list(CONFIG_MAP, "torpor.dev/holder")
+    instance().notify(cluster.edit(VALIDATOR, "a", replicas=0))
+    cluster.settle()
+    crashing = instance()
+    crashing.before("GET validators", crash)
+    crashing.reconcile("a")
+
+    instance().notify(claim, "DELETED", mode)
+
+    assert signers(cluster) == {"b"}
+
+
+def test_a_claim_deleted_by_hand_does_not_let_the_second_in(cluster, function, a_runs_and_b_waits):
+    cluster.delete(CONFIG_MAP, *cluster.names(CONFIG_MAP, "torpor.dev/holder"))
+
+    function.reconcile("b")
+    assert signers(cluster) == {"a"}
+
+    function.reconcile("a")
+    assert claims(cluster) == {KEY: "a"}
+
+
+@pytest.mark.parametrize("graffiti", ["valid", "invalid" * 9])
+def test_the_second_is_stopped_if_someone_scales_it_up(
+    cluster, function, a_runs_and_b_waits, graffiti
+):
+    cluster.edit(VALIDATOR, "b", graffiti=graffiti)
+
+    function.notify(cluster.edit(STATEFUL_SET, "b", replicas=1))
+
+    assert replicas(cluster, "b") == 0
+
+
+def test_the_sweep_frees_the_claims_of_a_validator_removed_by_force(
+    cluster, function, a_runs_and_b_waits
+):
+    cluster.patch(VALIDATOR, "a", LET_GO)
+    cluster.delete(VALIDATOR, "a")
+    cluster.wait_until_gone(POD, "a-0")
+
+    function.sweep()
+
+    assert signers(cluster) == {"b"}
+
+
+def test_an_orphaned_workload_keeps_its_key(cluster, function, a_runs_and_b_waits):
+    cluster.delete(VALIDATOR, "a", "Orphan")
+    function.reconcile("a")
+    cluster.wait_until_gone(VALIDATOR, "a")
+    converge(cluster, function)
+    assert signers(cluster) == {"a"}
+
+    cluster.delete(STATEFUL_SET, "a")
+    converge(cluster, function)
+    assert signers(cluster) == {"b"}
+
+
+@pytest.mark.parametrize("secret", ["key", "a-copy-of-it"])
+def test_nothing_starts_beside_a_validator_that_is_not_yet_taken_over(cluster, function, secret):
+    def with_key(name, secret):
+        return validator(name, keystores=[{"secretName": secret, "publicKey": public_key(1)}])
+
+    run_under_kotal(cluster, with_key("old", "key"))
+
+    function.notify(cluster.create(with_key("new", secret)))
+    assert "in use by StatefulSet old" in cluster.ready(VALIDATOR, "new")["message"]
+
+    converge(cluster, function)
+    assert (replicas(cluster, "old"), replicas(cluster, "new")) == (1, 0)
+    assert cluster.get(STATEFUL_SET, "old")["metadata"]["generation"] == 1
+
+
+@pytest.mark.parametrize("graffiti", ["valid", "invalid" * 9])
+def test_of_two_that_kotal_left_running_one_is_stopped(cluster, function, graffiti):
+    run_under_kotal(cluster, validator("a"))
+    run_under_kotal(cluster, validator("b", graffiti=graffiti))
+
+    function.reconcile("a")
+    function.reconcile("b")
+
+    assert (replicas(cluster, "a"), replicas(cluster, "b")) == (1, 0)
+
+
+def each_step(cluster, kotal, credentials):
+    """A fresh namespace and two instances for each step, until the caller stops."""
+    for step in itertools.count(1):
+        fresh = Cluster(cluster.admin, f"{cluster.namespace}-{step}")
+        slow, fast = (Driver(kotal.reconcilers, credentials, fresh.namespace) for _ in range(2))
+        yield step, fresh, slow, fast
+
+
+def rival_arrives(cluster, fast):
+    fast.reconcile("b")
+
+
+def a_is_stopped(cluster, fast):
+    cluster.edit(VALIDATOR, "a", replicas=0)
+    converge(cluster, fast)
+
+
+def a_is_deleted(cluster, fast):
+    cluster.delete(VALIDATOR, "a")
+    converge(cluster, fast)
+
+
+@pytest.mark.parametrize("meanwhile", [rival_arrives, a_is_stopped, a_is_deleted])
+def test_f4_wherever_a_start_is_overtaken_one_runs(cluster, kotal, kotal_credentials, meanwhile):
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fresh.create(validator("a"))
+        fresh.create(validator("b"))
+        overtaken = slow.before(None, lambda c=fresh, f=fast: meanwhile(c, f), nth=step)
+        overlaps = watch_for_double_signing(fresh, slow, fast)
+
+        slow.reconcile("a")
+
+        if not overtaken:
+            break
+        assert overlaps == [], f"overtaken before {overtaken[0]}"
+        (runner,) = signers(fresh)
+        assert runner == "b" or meanwhile is rival_arrives
+        assert claims(fresh) == {KEY: runner}
+    assert step > 12
+
+
+def test_f4_wherever_a_release_is_overtaken_one_runs(cluster, kotal, kotal_credentials):
+    def start_again(fresh, fast):
+        fast.notify(fresh.edit(VALIDATOR, "a", replicas=1))
+
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fast.notify(fresh.create(validator("a")))
+        fresh.settle()
+        fresh.patch(POD, "a-0", HOLD)
+        fast.notify(fresh.edit(VALIDATOR, "a", replicas=0))
+        fresh.patch(POD, "a-0", LET_GO)
+        fresh.settle()
+        overtaken = slow.before(None, lambda c=fresh, f=fast: start_again(c, f), nth=step)
+        unclaimed = []
+        slow.tap.hooks.append(
+            lambda _, c=fresh, u=unclaimed: u.append(bool(replicas(c, "a") and not claims(c)))
+        )
+
+        slow.reconcile("a")
+
+        if not overtaken:
+            break
+        assert not any(unclaimed), f"overtaken before {overtaken[0]}"
+        assert (replicas(fresh, "a"), claims(fresh)) == (1, {KEY: "a"})
+    assert step > 8
+
+
+def test_f4_wherever_a_start_crashes_the_sweep_ends_with_one(cluster, kotal, kotal_credentials):
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fresh.create(validator("a", keystores=keystores("key", "other")))
+        fresh.create(validator("b", keystores=keystores("other", "key")))
+        crashed = slow.before(None, crash, nth=step)
+        overlaps = watch_for_double_signing(fresh, fast)
+
+        slow.reconcile("a")
+
+        if not crashed:
+            break
+        fast.reconcile("b")
+        converge(fresh, fast)
+        (runner,) = signers(fresh)
+        assert (overlaps, set(claims(fresh).values())) == ([], {runner})
+    assert step > 12

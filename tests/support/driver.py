@@ -1,0 +1,108 @@
+"""A function instance inside the test's process, whose requests can be seen and interrupted."""
+
+import os
+from dataclasses import dataclass
+from urllib.parse import parse_qs, urlsplit
+
+from torpor._kube.connection import Connection
+from torpor._kube.errors import Unavailable
+from torpor._local.sources import change_event, ping_event
+from torpor._serve.dispatch import Dispatcher
+from torpor._serve.events import parse
+from torpor._serve.settings import Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+
+    @property
+    def is_write(self):
+        return self.method != "GET" and "dryRun" not in self.query
+
+    @property
+    def query(self):
+        return parse_qs(urlsplit(self.url).query)
+
+    def __str__(self):
+        """Such as "PATCH configmaps/site"."""
+        path = urlsplit(self.url).path.split("/")
+        rest = path[path.index("namespaces") + 2 :] if "namespaces" in path[:-2] else None
+        return f"{self.method} {'/'.join(rest or path[3 if path[1] == 'api' else 4 :])}"
+
+
+class Tap(Connection):
+    def __init__(self, kubeconfig):
+        super().__init__(str(kubeconfig))
+        self.requests = []
+        self.statuses = []
+        self.hooks = []
+
+    def send(self, method, path, **options):
+        request = Request(method, path)
+        for hook in list(self.hooks):
+            hook(request)
+        self.requests.append(request)
+        response = super().send(method, path, **options)
+        self.statuses.append(response.status)
+        return response
+
+
+class Driver:
+    def __init__(self, reconcilers, kubeconfig, home, **settings):
+        self.kind = reconcilers[0].kind
+        self.home = home
+        self.tap = Tap(kubeconfig)
+        settings = Settings.from_environment(os.environ).model_copy(
+            update={"namespace": home, **settings}
+        )
+        self._dispatcher = Dispatcher(reconcilers[0].function_name, reconcilers, self.tap, settings)
+
+    @property
+    def requests(self):
+        """Those of the last event."""
+        return [str(request) for request in self.tap.requests]
+
+    @property
+    def writes(self):
+        """Those that the last event attempted, refused or not."""
+        return [str(request) for request in self.tap.requests if request.is_write]
+
+    def deliver(self, event):
+        self.tap.requests.clear()
+        return self._dispatcher.dispatch(parse(event.headers, event.body))
+
+    def notify(self, obj, change="MODIFIED", mode="Resource"):
+        return self.deliver(change_event("test", mode, change, obj))
+
+    def reconcile(self, name):
+        metadata = {"name": name, "namespace": self.home if self.kind.namespaced else ""}
+        obj = {"apiVersion": self.kind.api_version, "kind": self.kind.name, "metadata": metadata}
+        return self.notify(obj, mode="Reference")
+
+    def sweep(self):
+        return self.deliver(ping_event("test", "test"))
+
+    def before(self, moment, action, nth=1):
+        """Run `action` once, just before the nth request like `moment`; None matches any.
+
+        Returns a list that is empty until then.
+        """
+        seen, fired = [], []
+
+        def hook(request):
+            if moment in (None, str(request)):
+                seen.append(request)
+                if len(seen) == nth:
+                    self.tap.hooks.remove(hook)
+                    fired.append(request)
+                    action()
+
+        self.tap.hooks.append(hook)
+        return fired
+
+
+def crash():
+    """The engine makes no request after this, which is what a killed process looks like."""
+    raise Unavailable("crashed")

@@ -1,0 +1,12 @@
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "events/kotal-validator/examples"
+REFERENCE = ROOT.parent / "shared"
+"""Outputs of the original controllers and of Knative. They are not ours to distribute."""
+
+needs_reference = pytest.mark.skipif(
+    not (REFERENCE / "conformance").is_dir(), reason="the reference data in ../shared is absent"
+)
