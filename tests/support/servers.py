@@ -1,0 +1,65 @@
+"""Real functions-framework processes, and a scripted server to stand where the API server would."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from torpor._local.admin import write_kubeconfig
+from torpor._local.instance import Instance, post
+from torpor._local.waiting import wait_for
+
+
+@contextmanager
+def serving(function, kubeconfig, folder, **env):
+    lines = []
+    instance = Instance(function, kubeconfig, folder, lines.append, env)
+    instance.lines = lines
+    try:
+        yield instance
+    finally:
+        instance.stop()
+
+
+def deliver(instance, event):
+    """Like a Broker: again and again while the answer is 503."""
+
+    def is_handled():
+        answer = post(instance.url, event)
+        assert (answer.status, answer.data) == (204, b"") or answer.status == 503, answer.data
+        return answer.status == 204
+
+    wait_for("the event to be handled", is_handled)
+
+
+@contextmanager
+def scripted_server(folder, answer=lambda request: (404, {}, {})):
+    """`answer` gives each request its status, JSON body and headers."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def respond(self):
+            self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            requests.append(self)
+            status, document, headers = answer(self)
+            body = json.dumps(document).encode()
+            self.send_response(status)
+            for name, value in {**headers, "Content-Length": len(body)}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body)
+
+        do_GET = do_PATCH = do_POST = do_DELETE = respond
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        address = {"server": f"http://127.0.0.1:{server.server_port}"}
+        server.kubeconfig = write_kubeconfig(folder / "scripted.kubeconfig", address, "token")
+        server.requests = requests
+        try:
+            yield server
+        finally:
+            server.shutdown()
