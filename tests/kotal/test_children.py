@@ -1,4 +1,4 @@
-"""A Validator's life against the real API server. F-numbers are those of docs/kotal-validator.md."""
+"""A Validator's life against the real API server. docs/kotal-validator.md lists the faults."""
 
 import pytest
 

@@ -1,0 +1,176 @@
+"""`torpor dev`, `make run` and the README, run as a person would run them."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.paths import EXAMPLES, ROOT
+from tests.support.widgets import widget
+from torpor._local.admin import Admin
+from torpor._local.control_plane import ControlPlane
+from torpor._local.processes import Process, free_port
+from torpor._local.programs import find_program
+from torpor._local.waiting import wait_for
+from torpor._manifests.functions import load_function
+from torpor.kinds import STATEFUL_SET
+
+BIN = Path(sys.executable).parent
+
+
+def run(*command, cwd, **env):
+    options = {"capture_output": True, "text": True, "timeout": 300}
+    return subprocess.run(command, cwd=cwd, env=os.environ | env, **options)
+
+
+def rows(output):
+    return [line.split() for line in output.rpartition("\nKIND ")[2].splitlines()[1:]]
+
+
+def processes_under(folder):
+    """Every process that was started with this TMPDIR, or one below it."""
+    found = []
+    for environ in Path("/proc").glob("[0-9]*/environ"):
+        try:
+            if f"TMPDIR={folder}".encode() in environ.read_bytes():
+                found.append(int(environ.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def readme_block(language):
+    """The README's one fenced block of this language that starts or defines a function."""
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (block,) = [text for text in blocks if "handle" in text]
+    return block
+
+
+def test_from_a_wheel_outside_the_checkout_every_example_becomes_ready(tmp_path):
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT], check=True)
+    site = tmp_path / "site"
+    subprocess.run(
+        [*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True
+    )
+    where = "import kotal_validator, torpor; print(kotal_validator.__file__, torpor.__file__)"
+    imported = run(sys.executable, "-c", where, cwd=tmp_path, PYTHONPATH=str(site)).stdout
+    assert imported.count(str(site)) == 2
+
+    command = [site / "bin/torpor", "dev", "kotal-validator", "-f", EXAMPLES, "--once"]
+    result = run(*command, cwd=tmp_path, PYTHONPATH=str(site))
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    names = sorted(path.stem for path in EXAMPLES.iterdir())
+    assert rows(result.stdout) == [["Validator", "default", n, "True", "Reconciled"] for n in names]
+    assert "readiness is simulated" in result.stdout
+
+
+def test_once_exits_1_and_says_why_a_parent_is_not_ready(tmp_path):
+    bad = tmp_path / "bad.yaml"
+    bad.write_text((EXAMPLES / "teku.yaml").read_text() + "  logging: crit\n")
+
+    with ControlPlane(tmp_path) as plane:
+        command = [
+            BIN / "torpor",
+            "dev",
+            "--kubeconfig",
+            plane.admin.kubeconfig,
+            "--once",
+            "-f",
+            bad,
+        ]
+        result = run(*command, cwd=tmp_path)
+        bad.write_text(bad.read_text().replace("logging", "loging"))
+        misspelt = run(*command, cwd=tmp_path)
+
+    assert result.returncode == 1
+    assert rows(result.stdout) == [["Validator", "default", "teku", "False", "InvalidSpec"]]
+    assert "teku: spec.logging: teku supports only" in result.stdout
+    assert misspelt.returncode == 1
+    assert re.fullmatch(r"Error: .*bad\.yaml, document 1: .*\.spec\.loging.*\n", misspelt.stderr)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
+def test_however_it_ends_no_process_is_left(tmp_path, ending):
+    scratch, log = tmp_path / "scratch", tmp_path / "output"
+    scratch.mkdir()
+    with log.open("w") as output:
+        dev = subprocess.Popen(
+            [BIN / "torpor", "dev", "-f", EXAMPLES / "teku.yaml"],
+            stdout=output,
+            env=os.environ | {"TMPDIR": str(scratch)},
+        )
+    try:
+        wait_for("a pass", lambda: ": converged" in log.read_text(), timeout=240)
+        kubeconfig = re.search(r"export KUBECONFIG=(\S+)", log.read_text())[1]
+        assert Admin(Path(kubeconfig)).list(STATEFUL_SET, "default")
+        assert len(processes_under(scratch)) >= 5
+    finally:
+        dev.send_signal(ending)
+        dev.wait(30)
+
+    if ending == signal.SIGINT:
+        assert (dev.returncode, processes_under(scratch), list(scratch.iterdir())) == (0, [], [])
+    wait_for("every process to end", lambda: not processes_under(scratch), timeout=10)
+
+
+def test_the_demonstration_ends_by_itself():
+    result = run(
+        "make", "--no-print-directory", "--old-file=install", f"BIN={BIN}", "run", cwd=ROOT
+    )
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    story = r"apply Validator.* wake .*StatefulSet/default/teku is back.* sleep "
+    assert re.search(story, result.stdout, re.DOTALL)
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
+def test_the_readme_wakes_the_function_with_one_curl(tmp_path):
+    script = readme_block("sh").replace("8080", str(free_port())).replace(".venv/bin/", f"{BIN}/")
+    path = f"{find_program('kubectl').parent}{os.pathsep}{os.environ['PATH']}"
+
+    with ControlPlane(tmp_path) as plane:
+        env = {
+            "KUBECONFIG": str(plane.admin.kubeconfig),
+            "PATH": path,
+            "XDG_RUNTIME_DIR": str(tmp_path),
+        }
+        command = ["sh", "-ec", f'cd "$0"\n{script}', ROOT]
+        shell = Process("the README", command, tmp_path / "output", env=env)
+        try:
+            status = shell.popen.wait(120)
+        finally:
+            shell.stop()
+
+        output = (tmp_path / "output").read_text()
+        assert (status, "204 NO CONTENT" in output) == (0, True), output
+        assert [s["spec"]["replicas"] for s in plane.admin.list(STATEFUL_SET, "default")] == [1]
+
+
+def test_the_readmes_operator_runs(tmp_path):
+    (tmp_path / "main.py").write_text(readme_block("python"))
+    kind = load_function(str(tmp_path)).reconcilers[0].kind
+    (tmp_path / "site.yaml").write_text(json.dumps(widget("a", kind, html="hello")))
+
+    result = run(BIN / "torpor", "dev", ".", "-f", "site.yaml", "--once", cwd=tmp_path)
+
+    assert rows(result.stdout) == [["Website", "default", "a", "True", "Reconciled"]]
+    assert "wrote: create ConfigMap/default/a" in result.stdout
+
+
+def test_the_runtime_imports_no_tooling():
+    probe = "import sys, kotal_validator.main; print(*sys.modules)"
+
+    modules = run(sys.executable, "-c", probe, cwd=ROOT).stdout.split()
+
+    assert "torpor._engine.reconcile" in modules
+    assert not {"torpor._local", "torpor._manifests", "torpor._cli", "rich", "rattler"} & set(
+        modules
+    )
