@@ -303,6 +303,21 @@ def test_f4_wherever_a_start_is_overtaken_one_runs(cluster, kotal, kotal_credent
     assert step > 12
 
 
+def test_f4_a_restart_that_was_called_off_cannot_start_the_pod(cluster, instance):
+    slow, fast = instance(), instance()
+    fast.notify(cluster.create(validator("a", replicas=0)))
+    cluster.settle()
+    cluster.create(validator("b"))
+    cluster.edit(VALIDATOR, "a", replicas=1)
+    # The newer pass finds the workload as it wants it. Only the fence makes it write.
+    slow.before("PATCH statefulsets/a", lambda: a_is_stopped(cluster, fast))
+    overlaps = watch_for_double_signing(cluster, slow)
+
+    slow.reconcile("a")
+
+    assert (overlaps, signers(cluster)) == ([], {"b"})
+
+
 def test_f4_wherever_a_release_is_overtaken_one_runs(cluster, kotal, kotal_credentials):
     def start_again(fresh, fast):
         fast.notify(fresh.edit(VALIDATOR, "a", replicas=1))
