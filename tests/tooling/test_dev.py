@@ -91,10 +91,10 @@ def test_once_exits_1_and_says_why_a_parent_is_not_ready(tmp_path):
         misspelt = run(*command, cwd=tmp_path)
 
     assert result.returncode == 1
-    assert rows(result.stdout) == [["Validator", "default", "teku", "False", "InvalidSpec"]]
-    assert "teku: spec.logging: teku supports only" in result.stdout
+    (row,) = rows(result.stdout)
+    assert row[:6] == ["Validator", "default", "teku", "False", "InvalidSpec", "spec.logging:"]
     assert misspelt.returncode == 1
-    assert re.fullmatch(r"Error: .*bad\.yaml, document 1: .*\.spec\.loging.*\n", misspelt.stderr)
+    assert re.fullmatch(r"Error: .*bad\.yaml, document 1: spec\.loging: .*\n", misspelt.stderr)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)

@@ -53,6 +53,7 @@ def test_a_folder_gives_its_manifests_in_order(tmp_path):
         (TEXT.replace("  name", "\tname"), r"input\.yaml, line 4: "),
         (TEXT.replace("🦏", "").encode("latin-1"), r"input\.yaml: .* save it as UTF-8"),
         (f"{TEXT}---\nkind: ConfigMap\n", r"input\.yaml, document 2: .*metadata\.name"),
+        (TEXT + TEXT, r"input\.yaml, line 7: 'apiVersion' is given twice"),
         ("# nothing\n", r"input\.yaml: holds no Kubernetes object"),
     ],
 )

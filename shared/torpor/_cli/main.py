@@ -1,6 +1,5 @@
 """The commands and their options."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -92,8 +91,8 @@ def dev(
         from torpor._local.session import open_session
     except ModuleNotFoundError as error:
         raise click.ClickException(
-            f"{error.name} is missing: `torpor dev` needs the dev extra. "
-            "Install Torpor again with it, such as `pip install '.[dev]'` in a clone."
+            f"`torpor dev` needs the dev extra ({error.name} is missing). Install Torpor again "
+            "with `pip install 'PATH[dev]'` or `pip install 'torpor[dev] @ git+URL'`."
         ) from None
 
     # `-f a.yaml b.yaml`, as a shell's wildcard leaves it.
@@ -105,7 +104,7 @@ def dev(
         with open_session(loaded, kubeconfig=kubeconfig, idle_seconds=_IDLE_SECONDS) as session:
             session.apply(documents)
             if not once:
-                threading.Event().wait()
+                session.run_until_interrupted()
             is_ready = session.settle(_ONCE_SECONDS)
             parents = session.parents()
     except KeyboardInterrupt:

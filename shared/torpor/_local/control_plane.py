@@ -2,7 +2,7 @@
 
 import base64
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -30,12 +30,9 @@ _CONTROLLERS = (
 class ControlPlane:
     """`crds` go in before the garbage collector starts; it takes 30 s to find later ones."""
 
-    def __init__(
-        self, folder: Path, crds: Iterable[JSON] = (), *, api_server_flags: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, folder: Path, crds: Iterable[JSON] = ()) -> None:
         self._folder = folder
         self._crds = crds
-        self._flags = api_server_flags
         self._etcd_port, self._port = free_port(), free_port()
         self.processes: dict[str, Process] = {}
         self.admin = Admin(self._write_credentials())
@@ -115,7 +112,6 @@ class ControlPlane:
             # first pod of each namespace, and there is no kubelet to use a token.
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--disable-admission-plugins=ServiceAccount",
-            *self._flags,
         )
 
         def is_ready() -> bool:

@@ -22,6 +22,16 @@ class Document(NamedTuple):
 class _Loader(yaml.CSafeLoader):
     """YAML as kubectl reads it, where that differs from PyYAML."""
 
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:  # The last would win, and a whole object could vanish.
+                    problem = f"{key.value!r} is given twice; is a --- missing?"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
     def construct_text(self, node: yaml.ScalarNode) -> Any:
         return node.value
 
@@ -87,6 +97,8 @@ def _unpack(origin: str, obj: Any) -> Iterator[Document]:
         case {"kind": str(kind), "items": list(items)} if kind.endswith("List"):
             for number, item in enumerate(items, start=1):
                 yield from _unpack(f"{origin}, item {number}", item)
+        case {"kind": "Kustomization", "apiVersion": "kustomize.config.k8s.io/v1beta1"}:
+            raise LocalError(f"{origin}: pipe `kubectl kustomize FOLDER` to `-f -` instead")
         case {"apiVersion": str(), "kind": str(), "metadata": {"name": str()}}:
             yield Document(origin, obj)
         case _:

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from torpor._engine.ownership import is_paused
 from torpor._kube.objects import JSON, condition
 from torpor._local.relay import Observer
 from torpor._local.sources import Event
@@ -60,28 +61,27 @@ class Feed(Observer):
         if not parents:
             self.say("\nThe cluster has no object for these functions to reconcile.")
             return
-        table = Table("KIND", "NAMESPACE", "NAME", "READY", "REASON", box=None, pad_edge=False)
-        notes = []
+        headings = ("KIND", "NAMESPACE", "NAME", "READY", "REASON", "MESSAGE")
+        table = Table(*headings, box=None, pad_edge=False)
+        warnings = []
         for parent in parents:
-            ready, metadata = condition(parent, "Ready"), parent["metadata"]
-            table.add_row(
-                parent["kind"],
-                metadata.get("namespace", ""),
-                metadata["name"],
-                ready.get("status", "Unknown"),
-                ready.get("reason", ""),
-            )
-            warnings = [
-                f"warning: {w['message']}" for w in parent.get("status", {}).get("warnings", [])
+            ready, name = condition(parent, "Ready"), parent["metadata"]["name"]
+            state = [ready.get(key, "") for key in ("status", "reason", "message")]
+            if is_paused(parent):
+                state = ["Unknown", "Paused", ""]
+            table.add_row(parent["kind"], parent["metadata"].get("namespace", ""), name, *state)
+            warnings += [
+                f"Warning: {name}: {warning['message']}"
+                for warning in parent.get("status", {}).get("warnings", [])
+                if warning["message"] != ready.get("message")
             ]
-            said = ready.get("message")
-            problems = [said, *(w for w in warnings if w != f"warning: {said}")]
-            notes += [f"{metadata['name']}: {note}" for note in problems if note]
-        if notes:
-            self.say("\n" + "\n".join(notes))
+        if warnings:
+            self.say("\n" + "\n".join(warnings))
         self.say()
         # Wide enough for any row: a name that is cut short cannot be pasted or searched for.
-        Console(highlight=False, markup=False, emoji=False, width=1000).print(table)
+        wide = Console(highlight=False, markup=False, emoji=False, width=2000)
+        for line in wide.render_lines(table, pad=False):
+            self.say("".join(segment.text for segment in line).rstrip())
 
     def _line(
         self, tag: str, style: str, text: str, details: Sequence[str] = (), *, dim: bool = False

@@ -8,16 +8,23 @@ from torpor._local.admin import Admin
 from torpor._local.watch import Watch
 from torpor.kinds import POD
 
-_READY = {"status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
-
 
 def simulate_readiness(admin: Admin, namespace: str | None = None) -> Watch:
     def mark_ready(change: str, pod: JSON) -> None:
         if change != "DELETED" and not is_deleting(pod) and not condition(pod, "Ready"):
             with suppress(ApiError):
-                admin.merge(Ref.of(POD, pod), _READY, "/status")
+                admin.merge(Ref.of(POD, pod), {"status": _running(pod)}, "/status")
 
     watch = Watch(admin.connection, POD, namespace, "", mark_ready)
     for pod in admin.list(POD, namespace):
         mark_ready("ADDED", pod)
     return watch
+
+
+def _running(pod: JSON) -> JSON:
+    containers = [
+        {"name": c["name"], "image": c["image"], "ready": True, "state": {"running": {}}}
+        for c in pod["spec"]["containers"]
+    ]
+    conditions = [{"type": "Ready", "status": "True"}]
+    return {"phase": "Running", "conditions": conditions, "containerStatuses": containers}

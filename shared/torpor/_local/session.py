@@ -1,11 +1,13 @@
 """A cluster with some functions installed and relayed: all that `torpor dev` sets up."""
 
+import re
 import shlex
 import shutil
 import signal
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +22,6 @@ from torpor._local.feed import Feed
 from torpor._local.kubelet import simulate_readiness
 from torpor._local.programs import find_program
 from torpor._local.relay import Relay
-from torpor._local.waiting import wait_for
 from torpor._manifests.functions import Function
 from torpor._manifests.installation import build_installation
 
@@ -35,6 +36,7 @@ class Session:
     functions: Sequence[Function]
     relays: Sequence[Relay]
     feed: Feed
+    plane: ControlPlane | None
 
     def apply(self, documents: Iterable[Document]) -> None:
         for origin, obj in documents:
@@ -42,24 +44,38 @@ class Session:
                 self.feed.applied(self.admin.ref(obj))
                 self.admin.put(obj)
             except (ApiError, BadName, LocalError, TypeError, ValueError) as error:
-                raise LocalError(f"{origin}: {error}") from None
+                needs_quotes = re.search("expected string|must be of type string", str(error))
+                hint = ' (put quotes around it: "8008", "off", "")' if needs_quotes else ""
+                raise LocalError(f"{origin}: {error}{hint}") from None
 
     def parents(self) -> list[JSON]:
         """Every parent that has a status."""
         reconcilers = (r for function in self.functions for r in function.reconcilers)
         return [obj for r in reconcilers if r.has_status for obj in self.admin.list(r.kind, None)]
 
+    def run_until_interrupted(self) -> None:
+        while True:
+            self._check_plane()
+            time.sleep(0.5)
+
     def settle(self, timeout: float) -> bool:
         """Wait until nothing more happens, and say whether every parent is then ready."""
 
-        def is_settled() -> bool:
+        deadline = time.monotonic() + timeout
+        while time.monotonic() < deadline:
+            self._check_plane()
             quiet = min(relay.quiet_seconds for relay in self.relays)
-            return quiet > _QUIET_WHEN_STUCK or (quiet > _QUIET_WHEN_READY and self._all_ready())
-
-        with suppress(LocalError):
-            return wait_for("events to end", is_settled, timeout) and self._all_ready()
+            if quiet > _QUIET_WHEN_READY and self._all_ready():
+                return True
+            if quiet > _QUIET_WHEN_STUCK:
+                return False
+            time.sleep(0.2)
         self.feed.say(f"\nEvents were still being delivered after {timeout:g} s.")
         return False
+
+    def _check_plane(self) -> None:
+        for process in self.plane.processes.values() if self.plane else ():
+            process.check()
 
     def _all_ready(self) -> bool:
         return all(is_paused(parent) or _is_ready(parent) for parent in self.parents())
@@ -84,13 +100,15 @@ def open_session(
             stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="torpor-")))
 
+        plane = None
         if kubeconfig:
             admin = Admin(kubeconfig.resolve())
             feed.say(f"Installing CRDs and RBAC into {admin.connection.configuration.host}")
             admin.put_all(crds)
         else:
             feed.say("Starting etcd, kube-apiserver and kube-controller-manager")
-            admin = stack.enter_context(ControlPlane(folder, crds)).admin
+            plane = stack.enter_context(ControlPlane(folder, crds))
+            admin = plane.admin
         for installation in installations:
             admin.put_all(installation.access)
         if not admin.list(_NODE, None):
@@ -109,4 +127,4 @@ def open_session(
         if kubeconfig:  # What was there before us has sent no event.
             for relay in relays:
                 relay.ping()
-        yield Session(admin, functions, relays, feed)
+        yield Session(admin, functions, relays, feed, plane)
