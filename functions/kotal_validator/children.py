@@ -3,9 +3,11 @@
 from kotal_validator.command_line import program
 from kotal_validator.init_scripts import init_scripts
 from kotal_validator.models import Validator
-from kotal_validator.names import labels_for, without_torpor
+from kotal_validator.names import CLIENT_LABEL, NETWORK_LABEL, labels_for, without_torpor
 from kotal_validator.pod import build_pod_spec
 from torpor import JSON
+
+HISTORY_LOST = "torpor.dev/history-lost"
 
 
 def build_config_map(validator: Validator) -> JSON:
@@ -17,35 +19,53 @@ def build_config_map(validator: Validator) -> JSON:
     }
 
 
-def build_volume(validator: Validator, size: str, live: JSON | None) -> JSON:
-    """Once the volume exists, only its labels and size can change."""
-    storage_class = validator.spec.resources.storage_class
-    fixed = {"accessModes": ["ReadWriteOnce"], "storageClassName": storage_class}
-    name, labels = validator.metadata.name, labels_for(validator)
-    return _volume(name, labels, size, live["spec"] if live else fixed)
+def build_volume(validator: Validator, *, replaces_another: bool = False) -> JSON:
+    resources = validator.spec.resources
+    return {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {
+            "name": validator.metadata.name,
+            "labels": labels_for(validator),
+            "annotations": {HISTORY_LOST: "true" if replaces_another else None},
+        },
+        "spec": {
+            "accessModes": ["ReadWriteOnce"],
+            "storageClassName": resources.storage_class,
+            "resources": {"requests": {"storage": resources.storage}},
+        },
+    }
 
 
-def rebuild_volume(live: JSON) -> JSON:
-    """The volume as it is, for a Validator whose spec cannot be used."""
+def rebuild_volume(live: JSON, validator: Validator | None = None, size: str | None = None) -> JSON:
+    """An existing volume as it is, apart from its size and the Validator's labels.
+
+    It keeps the client and network that it was made for: they say whose history it holds.
+    """
     labels = without_torpor(live["metadata"].get("labels", {}))
-    return _volume(live["metadata"]["name"], labels, size_of(live), live["spec"])
+    if validator:
+        history = {key: labels[key] for key in (CLIENT_LABEL, NETWORK_LABEL) if key in labels}
+        labels = labels_for(validator) | history
+    return {
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {
+            "name": live["metadata"]["name"],
+            "labels": labels,
+            "annotations": {
+                HISTORY_LOST: live["metadata"].get("annotations", {}).get(HISTORY_LOST)
+            },
+        },
+        "spec": {
+            "accessModes": live["spec"]["accessModes"],
+            "storageClassName": live["spec"].get("storageClassName"),
+            "resources": {"requests": {"storage": size or size_of(live)}},
+        },
+    }
 
 
 def size_of(volume: JSON) -> str:
     return str(volume["spec"]["resources"]["requests"]["storage"])
-
-
-def _volume(name: str, labels: dict[str, str], size: str, fixed: JSON) -> JSON:
-    return {
-        "apiVersion": "v1",
-        "kind": "PersistentVolumeClaim",
-        "metadata": {"name": name, "labels": labels},
-        "spec": {
-            "accessModes": fixed["accessModes"],
-            "storageClassName": fixed.get("storageClassName"),
-            "resources": {"requests": {"storage": size}},
-        },
-    }
 
 
 def build_stateful_set(validator: Validator, live: JSON | None) -> JSON:

@@ -16,8 +16,8 @@ def claims_of(validator: Validator) -> Iterator[str]:
         yield from _claims(keystore.secret_name, keystore.public_key)
 
 
-def _claims_under_kotal(stateful_set: JSON, validator: JSON | None) -> Iterator[str]:
-    """Judged by what the pod mounts, since Kotal often fails to pass an edit on to it."""
+def _claims_in_use(stateful_set: JSON, validator: JSON | None) -> Iterator[str]:
+    """Judged by what the pod mounts, which need not be what the spec asks for."""
     keystores = (validator or {}).get("spec", {}).get("keystores", [])
     public_keys = {keystore["secretName"]: keystore.get("publicKey") for keystore in keystores}
     for volume in stateful_set["spec"]["template"]["spec"].get("volumes", []):
@@ -33,4 +33,4 @@ def _claims(secret_name: str, public_key: str | None) -> Iterator[str]:
         yield f"public key {public_key.lower()}"
 
 
-SIGNERS = torpor.Exclusive(labels=COMPONENT_LABELS, in_use=_claims_under_kotal)
+SIGNERS = torpor.Exclusive(labels=COMPONENT_LABELS, in_use=_claims_in_use)

@@ -43,13 +43,18 @@ def changed_identity(validator: Validator, labels: dict[str, str]) -> Iterator[t
 
 
 def warnings(spec: ValidatorSpec) -> Iterator[tuple[str, str]]:
-    """The reason and message for each default that is kept only for Kotal's sake."""
+    """The reason and message for each thing that is allowed only because Kotal allowed it."""
     if spec.fee_recipient.lower() == ZERO_ADDRESS:
         yield "ZeroFeeRecipient", "spec.feeRecipient is the zero address, so fees are lost"
     default = CLIENTS[spec.client].image
     if spec.image in ("", default):
         message = f"{default} is from 2024 and predates today's mainnet forks: set spec.image"
         yield "OutdatedImage", message
+    if any(("://" in endpoint) == (spec.client == "prysm") for endpoint in spec.beacon_endpoints):
+        form = "host:port" if spec.client == "prysm" else "URLs"
+        yield "UnusualEndpoint", f"spec.beaconEndpoints: {spec.client} expects {form}"
+    if not all(flag.startswith("-") for flag in spec.extra_args):
+        yield "UnusualArgument", "spec.extraArgs: a key is passed as it is, so it needs its dashes"
 
 
 def _client_problems(spec: ValidatorSpec) -> Iterator[str]:

@@ -18,14 +18,14 @@ class Exclusive:
     `labels` are on every such StatefulSet and its pods, an earlier controller's too, and the pods
     also have the parent's name in `name_label`.
 
-    An earlier controller's StatefulSets hold no claims. `in_use(stateful_set, parent)` says what
-    one of them would have claimed, so that nothing starts beside it before it is taken over.
-    `parent` is the raw object, whose spec may be invalid, or None if there is none.
+    `in_use(stateful_set, parent)` says which claims a live StatefulSet's pod template needs. It may
+    be an earlier controller's, or edited by hand. `parent` is the raw object, whose spec may be
+    invalid, or None if there is none.
     """
 
     labels: Mapping[str, str]
+    in_use: Callable[[JSON, JSON | None], Iterable[str]]
     name_label: str = "app.kubernetes.io/instance"
-    in_use: Callable[[JSON, JSON | None], Iterable[str]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -198,6 +198,15 @@ def test_a_rejected_child_does_not_hold_back_the_others(cluster, drive):
     assert cluster.names(CONFIG_MAP) == {"good"}
 
 
+def test_a_child_that_does_not_fit_its_schema_is_not_retried(cluster, drive):
+    cluster.create(widget())
+
+    verdict = drive(applying(core("ConfigMap", "part", data={"port": 80}))).reconcile("w")
+
+    assert (verdict.reason, verdict.retry) == ("ChildRejected", False)
+    assert verdict.message.endswith("/part: data.port: expected string")
+
+
 def test_a_child_that_is_being_deleted_is_made_anew_once_it_is_gone(cluster, drive):
     cluster.create(widget())
     function = drive(make_parts)

@@ -3,6 +3,8 @@
 import base64
 import json
 import subprocess
+import time
+import uuid
 from datetime import UTC, datetime
 
 import pytest
@@ -12,6 +14,7 @@ from tests.support.widgets import GLOBE, WIDGET, Globe, WidgetStatus, core, make
 from torpor._engine.report import EVENT
 from torpor._engine.status import compose
 from torpor._engine.verdict import Outcome, Verdict
+from torpor._kube.errors import ApiError
 from torpor._kube.objects import Ref
 from torpor._local.programs import find_program
 from torpor.kinds import CONFIG_MAP, SECRET
@@ -56,6 +59,21 @@ def test_each_ending_is_said_once(cluster, drive, reconcile, expected, reason, r
     assert [event["reason"] for event in cluster.events("w")] == [reason] * events
     function.reconcile("w")
     assert function.writes == []
+
+
+@pytest.mark.parametrize("status", [True, False])
+def test_a_refusal_whose_text_varies_is_not_news_each_time(cluster, drive, status):
+    def refuse():
+        raise ApiError(403, {"message": f"denied (request {uuid.uuid4().hex}, {time.time()})"})
+
+    cluster.create(widget())
+    function = drive(make_parts, status=status)
+    for _ in range(2):
+        function.before("PATCH configmaps/part", refuse)
+        assert function.reconcile("w").reason == "ChildForbidden"
+
+    assert function.writes == []
+    assert len(cluster.events("w")) == 1
 
 
 def test_recovery_clears_the_trouble_and_keeps_others_conditions(cluster, drive):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.driver import Driver
+from tests.support.validators import validator
 
 
 @pytest.fixture
@@ -12,3 +13,10 @@ def instance(cluster, kotal, kotal_credentials):
 @pytest.fixture
 def function(instance):
     return instance()
+
+
+@pytest.fixture
+def running(cluster, function):
+    function.notify(cluster.create(validator(client="nimbus", labels={"team": "a"})), "ADDED")
+    cluster.settle()
+    function.reconcile("v")

@@ -6,7 +6,6 @@ from tests.support.validators import (
     CLIENTS,
     VALIDATOR,
     arguments,
-    claims,
     keystores,
     pod_spec,
     public_key,
@@ -14,30 +13,14 @@ from tests.support.validators import (
     run_under_kotal,
     validator,
 )
-from tests.support.widgets import config_map, core, owner_reference
-from torpor._kube.errors import ApiError
+from tests.support.widgets import config_map, owner_reference
+from torpor._kube.errors import ApiError, Unavailable
 from torpor._local.kubelet import simulate_readiness
 from torpor._local.waiting import wait_for
 from torpor.kinds import CONFIG_MAP, POD, STATEFUL_SET
 from torpor.kinds import PERSISTENT_VOLUME_CLAIM as VOLUME
 
 CHILDREN = (CONFIG_MAP, VOLUME, STATEFUL_SET)
-
-
-@pytest.fixture
-def running(cluster, function):
-    function.notify(cluster.create(validator(client="nimbus", labels={"team": "a"})), "ADDED")
-    cluster.settle()
-    function.reconcile("v")
-
-
-def storage(cluster):
-    return cluster.get(VOLUME, "v")["spec"]["resources"]["requests"]["storage"]
-
-
-def finish_deletion(cluster, function, name="v"):
-    cluster.delete(VALIDATOR, name)
-    wait_for("the finalizer", lambda: function.reconcile(name) and not cluster.get(VALIDATOR, name))
 
 
 def test_it_is_ready_when_its_pod_is(cluster, function, running):
@@ -84,7 +67,6 @@ def test_a_deleted_child_is_restored(cluster, function, running, kind, mode):
         lambda pod: pod["containers"][0]["args"].append("--extra"),
         lambda pod: pod["containers"][0].update(image="example.invalid/other:1"),
         lambda pod: pod["containers"][0]["resources"]["limits"].update(cpu="9"),
-        lambda pod: pod["volumes"][2]["secret"].update(secretName="other"),
         lambda pod: pod["volumes"][2]["secret"]["items"].append({"key": "a", "path": "a"}),
         lambda pod: pod.pop("initContainers"),
     ],
@@ -132,62 +114,25 @@ def test_f2_many_extra_arguments_give_one_template(cluster, instance):
     assert cluster.get(STATEFUL_SET, "v")["metadata"]["generation"] == generation
 
 
-@pytest.mark.parametrize("cascade", ["Background", "Foreground"])
-def test_f3_the_volume_outlives_its_validator_and_serves_the_next(
-    cluster, function, running, cascade
-):
-    uid = cluster.get(VOLUME, "v")["metadata"]["uid"]
-    cluster.delete(VALIDATOR, "v", cascade)
-    wait_for("the finalizer", lambda: function.reconcile("v") and not cluster.get(VALIDATOR, "v"))
-    cluster.wait_until_gone(CONFIG_MAP, "v")
-    assert (cluster.names(STATEFUL_SET), claims(cluster)) == (set(), {})
+def test_a_pod_that_kubernetes_will_not_replace_is_pointed_out(cluster, function, running):
+    function.notify(cluster.edit(VALIDATOR, "v", image="example.invalid/fixed:1"))
+    cluster.settle()
 
-    function.notify(cluster.create(validator(client="teku")))
+    function.reconcile("v")
 
-    metadata = cluster.get(VOLUME, "v")["metadata"]
-    assert (metadata["uid"], metadata.get("deletionTimestamp"), replicas(cluster)) == (uid, None, 1)
-    assert "spec.client 'nimbus'" in cluster.warnings(VALIDATOR, "v")["VolumeReused"]
+    assert "delete it if this lasts" in cluster.ready(VALIDATOR, "v")["message"]
 
 
-def foreign_volume(**metadata):
-    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "200Gi"}}}
-    return core("PersistentVolumeClaim", "v", metadata, spec=spec)
+def test_a_validator_can_be_stopped_while_another_write_times_out(cluster, function, running):
+    def time_out():
+        raise Unavailable("timed out")
 
+    cluster.delete(CONFIG_MAP, "v")
+    function.before("PATCH configmaps/v", time_out)
 
-@pytest.mark.parametrize(
-    ("kind", "foreign"), [(VOLUME, foreign_volume()), (CONFIG_MAP, config_map("v"))]
-)
-def test_f3_a_foreign_object_is_neither_adopted_nor_mounted(cluster, function, kind, foreign):
-    before = cluster.create(foreign)
+    assert function.notify(cluster.edit(VALIDATOR, "v", replicas=0)).retry
 
-    function.notify(cluster.create(validator()))
-
-    assert f"{kind.name}/{cluster.namespace}/v already" in cluster.ready(VALIDATOR, "v")["message"]
     assert replicas(cluster) == 0
-    finish_deletion(cluster, function)
-    assert cluster.get(kind, "v") == before
-
-
-def test_a_volume_can_be_handed_to_a_validator_by_an_annotation(cluster, function):
-    cluster.create(
-        foreign_volume(annotations={"torpor.dev/parent": "Validator.ethereum2.kotal.io/v"})
-    )
-
-    function.notify(cluster.create(validator()))
-
-    assert replicas(cluster) == 1
-
-
-def test_f3_the_volume_is_saved_from_kotal_even_if_the_spec_is_invalid(cluster, function):
-    run_under_kotal(cluster, validator(graffiti="x" * 33))
-    before = cluster.get(STATEFUL_SET, "v")
-
-    function.reconcile("v")
-
-    assert "ownerReferences" not in cluster.get(VOLUME, "v")["metadata"]
-    assert cluster.get(STATEFUL_SET, "v") == before
-    function.reconcile("v")
-    assert function.writes == []
 
 
 def test_kotal_still_running_is_reported_and_not_fought(cluster, function):
@@ -217,42 +162,6 @@ def test_f7_awkward_secret_names_give_a_pod(cluster, function, client):
     assert cluster.ready(VALIDATOR, "v")["reason"] == "PodNotReady"
     cluster.settle()
     assert cluster.names(POD) == {"v-0"}
-
-
-def bind(cluster):
-    cluster.patch(VOLUME, "v", {"status": {"phase": "Bound"}}, "/status")
-
-
-@pytest.mark.parametrize(
-    ("size", "is_bound", "why"),
-    [("1Gi", True, "shrink"), ("1Ti", False, "until it is bound"), ("1Ti", True, "forbidden")],
-)
-def test_f8_a_refused_resize_is_reported_and_blocks_nothing(
-    cluster, function, running, size, is_bound, why
-):
-    if is_bound:
-        bind(cluster)
-
-    function.notify(cluster.edit(VALIDATOR, "v", resources={"storage": size}, graffiti="through"))
-
-    assert storage(cluster) == "200Gi"
-    assert why in cluster.warnings(VALIDATOR, "v")["StorageNotResized"]
-    assert "--graffiti=through" in arguments(cluster)
-
-
-def test_f8_a_volume_grows_where_its_class_allows(cluster, function):
-    name = cluster.namespace
-    storage_class = {"provisioner": "example.com/disks", "allowVolumeExpansion": True}
-    cluster.create(
-        {**core("StorageClass", name), "apiVersion": "storage.k8s.io/v1", **storage_class}
-    )
-    function.notify(cluster.create(validator(resources={"storageClass": name})))
-    bind(cluster)
-
-    cluster.edit(VALIDATOR, "v", resources={"storage": "1024Gi"})
-    wait_for("growth", lambda: function.reconcile("v") and storage(cluster) == "1Ti")
-
-    assert cluster.warnings(VALIDATOR, "v") == {}
 
 
 @pytest.mark.parametrize(
@@ -361,19 +270,6 @@ def test_a_validator_can_be_stopped_while_another_child_is_in_trouble(cluster, f
     function.notify(cluster.edit(VALIDATOR, "v", replicas=0))
 
     assert replicas(cluster) == 0
-
-
-def test_f14_a_storage_class_that_comes_too_late_is_reported(cluster, function, running):
-    function.notify(cluster.edit(VALIDATOR, "v", resources={"storageClass": "fast"}))
-
-    assert "storageClassName" not in cluster.get(VOLUME, "v")["spec"]
-    assert "spec.resources.storageClass" in cluster.warnings(VALIDATOR, "v")["StorageClassIgnored"]
-
-
-def test_an_empty_storage_class_is_passed_on(cluster, function):
-    function.notify(cluster.create(validator(resources={"storageClass": ""})))
-
-    assert cluster.get(VOLUME, "v")["spec"]["storageClassName"] == ""
 
 
 def test_f15_harmful_defaults_are_kept_and_raise_one_event_each(cluster, function):

@@ -7,8 +7,12 @@ import pytest
 from tests.support.cluster import Cluster, frozen
 from tests.support.driver import Driver, crash
 from tests.support.validators import (
+    HOLD,
+    KEY,
+    LET_GO,
     VALIDATOR,
     claims,
+    converge,
     keystores,
     pod_spec,
     public_key,
@@ -16,13 +20,10 @@ from tests.support.validators import (
     run_under_kotal,
     signers,
     validator,
+    watch_for_double_signing,
 )
 from torpor._local.waiting import wait_for
 from torpor.kinds import CONFIG_MAP, POD, STATEFUL_SET
-
-KEY = "keystore Secret key"
-HOLD = {"metadata": {"finalizers": ["example.com/still-running"]}}
-LET_GO = {"metadata": {"finalizers": None}}
 
 
 @pytest.fixture
@@ -30,29 +31,6 @@ def a_runs_and_b_waits(cluster, function):
     function.notify(cluster.create(validator("a")))
     function.notify(cluster.create(validator("b")))
     cluster.settle()
-
-
-def converge(cluster, function):
-    """Sweep until there is nothing left to do."""
-
-    def is_done():
-        cluster.settle()
-        return not function.sweep().retry and not function.writes
-
-    wait_for("convergence", is_done)
-
-
-def watch_for_double_signing(cluster, *functions, secrets=("key",)):
-    """Checks before each of their writes, and at each request that follows one."""
-    overlaps = []
-
-    def check(function, request):
-        if request.is_write or any(r.is_write for r in function.tap.requests[-1:]):
-            overlaps.extend(both for s in secrets if len(both := signers(cluster, s)) > 1)
-
-    for function in functions:
-        function.tap.hooks.append(lambda request, f=function: check(f, request))
-    return overlaps
 
 
 def test_one_event_claims_then_creates_stopped_then_starts(cluster, function):
@@ -251,10 +229,13 @@ def test_nothing_starts_beside_a_validator_that_is_not_yet_taken_over(cluster, f
     assert cluster.get(STATEFUL_SET, "old")["metadata"]["generation"] == 1
 
 
-@pytest.mark.parametrize("graffiti", ["valid", "invalid" * 9])
+INVALID = "invalid" * 9
+
+
+@pytest.mark.parametrize("graffiti", list(itertools.product(["valid", INVALID], repeat=2)))
 def test_of_two_that_kotal_left_running_one_is_stopped(cluster, function, graffiti):
-    run_under_kotal(cluster, validator("a"))
-    run_under_kotal(cluster, validator("b", graffiti=graffiti))
+    for name, text in zip("ab", graffiti, strict=True):
+        run_under_kotal(cluster, validator(name, graffiti=text))
 
     function.reconcile("a")
     function.reconcile("b")
@@ -262,101 +243,92 @@ def test_of_two_that_kotal_left_running_one_is_stopped(cluster, function, graffi
     assert (replicas(cluster, "a"), replicas(cluster, "b")) == (1, 0)
 
 
-def each_step(cluster, kotal, credentials):
-    """A fresh namespace and two instances for each step, until the caller stops."""
-    for step in itertools.count(1):
-        fresh = Cluster(cluster.admin, f"{cluster.namespace}-{step}")
-        slow, fast = (Driver(kotal.reconcilers, credentials, fresh.namespace) for _ in range(2))
-        yield step, fresh, slow, fast
+def test_one_that_kotal_failed_to_stop_wakes_the_waiting_once_it_has(cluster, function):
+    run_under_kotal(cluster, validator("a", replicas=0), built_from=validator("a"))
+    function.notify(cluster.create(validator("b")))
+    cluster.patch(POD, "a-0", HOLD)
+    function.reconcile("a")
+    function.reconcile("b")
+    assert signers(cluster) == {"a"}
 
-
-def rival_arrives(cluster, fast):
-    fast.reconcile("b")
-
-
-def a_is_stopped(cluster, fast):
-    cluster.edit(VALIDATOR, "a", replicas=0)
-    converge(cluster, fast)
-
-
-def a_is_deleted(cluster, fast):
-    cluster.delete(VALIDATOR, "a")
-    converge(cluster, fast)
-
-
-@pytest.mark.parametrize("meanwhile", [rival_arrives, a_is_stopped, a_is_deleted])
-def test_f4_wherever_a_start_is_overtaken_one_runs(cluster, kotal, kotal_credentials, meanwhile):
-    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
-        fresh.create(validator("a"))
-        fresh.create(validator("b"))
-        overtaken = slow.before(None, lambda c=fresh, f=fast: meanwhile(c, f), nth=step)
-        overlaps = watch_for_double_signing(fresh, slow, fast)
-
-        slow.reconcile("a")
-
-        if not overtaken:
-            break
-        assert overlaps == [], f"overtaken before {overtaken[0]}"
-        (runner,) = signers(fresh)
-        assert runner == "b" or meanwhile is rival_arrives
-        assert claims(fresh) == {KEY: runner}
-    assert step > 12
-
-
-def test_f4_a_restart_that_was_called_off_cannot_start_the_pod(cluster, instance):
-    slow, fast = instance(), instance()
-    fast.notify(cluster.create(validator("a", replicas=0)))
+    cluster.patch(POD, "a-0", LET_GO)
     cluster.settle()
-    cluster.create(validator("b"))
-    cluster.edit(VALIDATOR, "a", replicas=1)
-    # The newer pass finds the workload as it wants it. Only the fence makes it write.
-    slow.before("PATCH statefulsets/a", lambda: a_is_stopped(cluster, fast))
-    overlaps = watch_for_double_signing(cluster, slow)
+    function.reconcile("a")
 
-    slow.reconcile("a")
-
-    assert (overlaps, signers(cluster)) == ([], {"b"})
+    assert signers(cluster) == {"b"}
 
 
-def test_f4_wherever_a_release_is_overtaken_one_runs(cluster, kotal, kotal_credentials):
-    def start_again(fresh, fast):
-        fast.notify(fresh.edit(VALIDATOR, "a", replicas=1))
+def test_a_running_validator_that_reveals_a_held_public_key_is_stopped(cluster, function):
+    def known_as(secret):
+        return [{"secretName": secret, "publicKey": public_key(1)}]
 
-    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
-        fast.notify(fresh.create(validator("a")))
-        fresh.settle()
-        fresh.patch(POD, "a-0", HOLD)
-        fast.notify(fresh.edit(VALIDATOR, "a", replicas=0))
-        fresh.patch(POD, "a-0", LET_GO)
-        fresh.settle()
-        overtaken = slow.before(None, lambda c=fresh, f=fast: start_again(c, f), nth=step)
-        unclaimed = []
-        slow.tap.hooks.append(
-            lambda _, c=fresh, u=unclaimed: u.append(bool(replicas(c, "a") and not claims(c)))
-        )
+    function.notify(cluster.create(validator("a")))
+    function.notify(cluster.create(validator("b", keystores=known_as("copy"))))
 
-        slow.reconcile("a")
+    function.notify(cluster.edit(VALIDATOR, "a", keystores=known_as("key")))
 
-        if not overtaken:
-            break
-        assert not any(unclaimed), f"overtaken before {overtaken[0]}"
-        assert (replicas(fresh, "a"), claims(fresh)) == (1, {KEY: "a"})
-    assert step > 8
+    assert (replicas(cluster, "a"), replicas(cluster, "b")) == (0, 1)
+    assert cluster.ready(VALIDATOR, "a")["reason"] == "ClaimHeld"
 
 
-def test_f4_wherever_a_start_crashes_the_sweep_ends_with_one(cluster, kotal, kotal_credentials):
-    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
-        fresh.create(validator("a", keystores=keystores("key", "other")))
-        fresh.create(validator("b", keystores=keystores("other", "key")))
-        crashed = slow.before(None, crash, nth=step)
-        overlaps = watch_for_double_signing(fresh, fast)
+@pytest.mark.parametrize("wiped", [["annotations"], ["annotations", "labels"]])
+def test_a_claim_whose_marks_were_wiped_stays_its_holders(
+    cluster, function, a_runs_and_b_waits, wiped
+):
+    (claim,) = cluster.names(CONFIG_MAP, "torpor.dev/holder")
+    cluster.patch(CONFIG_MAP, claim, {"metadata": dict.fromkeys(wiped)})
 
-        slow.reconcile("a")
+    function.reconcile("b")
+    function.reconcile("a")
 
-        if not crashed:
-            break
-        fast.reconcile("b")
-        converge(fresh, fast)
-        (runner,) = signers(fresh)
-        assert (overlaps, set(claims(fresh).values())) == ([], {runner})
-    assert step > 12
+    assert (signers(cluster), claims(cluster)) == ({"a"}, {KEY: "a"})
+
+
+@pytest.mark.parametrize("graffiti", ["valid", INVALID])
+def test_a_rollback_to_a_key_that_has_moved_is_stopped(
+    cluster, function, a_runs_and_b_waits, graffiti
+):
+    old_pod = pod_spec(cluster, "a")
+    cluster.edit(VALIDATOR, "a", keystores=keystores("other"))
+    converge(cluster, function)
+    cluster.edit(VALIDATOR, "a", graffiti=graffiti)
+
+    cluster.edit(STATEFUL_SET, "a", template={"spec": old_pod})
+    converge(cluster, function)
+
+    assert signers(cluster) == {"b"}
+    reason = "ChildEdited" if graffiti == "valid" else "InvalidSpec"
+    assert cluster.ready(VALIDATOR, "a")["reason"] == reason
+
+
+def test_a_secret_that_was_swapped_by_hand_is_put_back_and_runs_again(cluster, function):
+    function.notify(cluster.create(validator()))
+    before, edited = pod_spec(cluster), pod_spec(cluster)
+    edited["volumes"][2]["secret"]["secretName"] = "other"
+
+    cluster.edit(STATEFUL_SET, "v", template={"spec": edited})
+    converge(cluster, function)
+
+    assert (replicas(cluster), pod_spec(cluster)) == (1, before)
+
+
+def test_many_keys_are_read_with_one_list(cluster, function):
+    entries = [{"secretName": f"key-{n}", "publicKey": public_key(n)} for n in range(10)]
+    function.notify(cluster.create(validator("a", keystores=entries)))
+    cluster.settle()
+    function.reconcile("a")
+
+    function.reconcile("a")
+    assert len(function.requests) == 5
+
+    cluster.delete(CONFIG_MAP, min(cluster.names(CONFIG_MAP, "torpor.dev/holder")))
+    function.notify(cluster.create(validator("b", keystores=entries)))
+    assert replicas(cluster, "b") == 0
+
+
+def test_a_validator_named_like_a_claim_is_not_taken_for_one(cluster, function):
+    function.notify(cluster.create(validator("torpor-claim-x")))
+
+    converge(cluster, function)
+
+    assert signers(cluster) == {"torpor-claim-x"}

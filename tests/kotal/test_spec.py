@@ -183,11 +183,14 @@ def test_f14_teku_gets_its_log_level_once(spec, expected):
         ({}, []),
         ({"feeRecipient": None}, ["ZeroFeeRecipient"]),
         ({"feeRecipient": "0X" + "0" * 40}, ["ZeroFeeRecipient"]),
+        ({"client": "prysm", "beaconEndpoints": ["http://beacon"]}, ["UnusualEndpoint"]),
+        ({"beaconEndpoints": ["beacon:5052"]}, ["UnusualEndpoint"]),
+        ({"extraArgs": {"metrics": ""}}, ["UnusualArgument"]),
         ({"image": None}, ["OutdatedImage"]),
         ({"image": "consensys/teku:24.3.1"}, ["OutdatedImage"]),  # as Kotal's webhook stored it
     ],
 )
-def test_f15_harmful_defaults_are_warned_of(spec, expected):
+def test_f15_what_is_allowed_but_harmful_is_warned_of(spec, expected):
     assert [reason for reason, _ in warnings(model(validator(**spec)).spec)] == expected
 
 

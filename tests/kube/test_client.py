@@ -68,6 +68,15 @@ def test_every_write_fails_unless_the_object_is_as_it_was_read(cluster, meanwhil
     assert client.get(ref) == before
 
 
+def test_only_the_servers_word_on_that_object_means_that_it_is_gone(cluster):
+    client = client_of(cluster.admin.kubeconfig)
+    not_served = Kind("ethereum2.kotal.io/v1alpha0", "Validator")
+
+    assert client.get(cluster.ref(CONFIG_MAP, "absent")) is None
+    with pytest.raises(ApiError, match="404"):
+        client.get(cluster.ref(not_served, "v"))
+
+
 def test_a_rotated_service_account_token_is_picked_up(cluster, tmp_path):
     accounts, token_file = Kind("v1", "ServiceAccount"), tmp_path / "token"
 

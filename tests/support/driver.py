@@ -4,8 +4,8 @@ import os
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlsplit
 
+from torpor._engine.verdict import Outcome, Verdict
 from torpor._kube.connection import Connection
-from torpor._kube.errors import Unavailable
 from torpor._local.sources import change_event, ping_event
 from torpor._serve.dispatch import Dispatcher
 from torpor._serve.events import parse
@@ -71,7 +71,10 @@ class Driver:
 
     def deliver(self, event):
         self.tap.requests.clear()
-        return self._dispatcher.dispatch(parse(event.headers, event.body))
+        try:
+            return self._dispatcher.dispatch(parse(event.headers, event.body))
+        except _Crash:
+            return Verdict(Outcome.UNAVAILABLE, retry=True)
 
     def notify(self, obj, change="MODIFIED", mode="Resource"):
         return self.deliver(change_event("test", mode, change, obj))
@@ -103,6 +106,10 @@ class Driver:
         return fired
 
 
+class _Crash(BaseException):
+    pass
+
+
 def crash():
-    """The engine makes no request after this, which is what a killed process looks like."""
-    raise Unavailable("crashed")
+    """Ends the pass as `kill -9` would: no request follows."""
+    raise _Crash

@@ -4,9 +4,13 @@ from kotal_validator import children
 from kotal_validator.models import Validator
 from tests.support.widgets import owner_reference
 from torpor._engine.desired import plain
+from torpor._local.waiting import wait_for
 from torpor.kinds import CONFIG_MAP, POD, STATEFUL_SET
 
 VALIDATOR = Validator.kind
+KEY = "keystore Secret key"
+HOLD = {"metadata": {"finalizers": ["example.com/still-running"]}}
+LET_GO = {"metadata": {"finalizers": None}}
 CLIENTS = ("prysm", "lighthouse", "teku", "nimbus")
 
 
@@ -29,7 +33,7 @@ def validator(name="v", client="teku", labels=None, **spec):
         "feeRecipient": "0x" + "1" * 40,
     }
     if client == "prysm":
-        defaults["walletPasswordSecret"] = "wallet"
+        defaults |= {"walletPasswordSecret": "wallet", "beaconEndpoints": ["beacon:4000"]}
     if client == "lighthouse":
         defaults["keystores"][0]["publicKey"] = public_key(1)
     metadata = {"name": name, "labels": labels}
@@ -47,7 +51,7 @@ def run_under_kotal(cluster, obj, built_from=None):
     source = model(built_from or obj)
     for child in (
         {**children.build_config_map(source), "data": {"kotals_own.sh": "exit 0"}},
-        children.build_volume(source, source.spec.resources.storage, None),
+        children.build_volume(source),
         children.build_stateful_set(source, None),
     ):
         child["metadata"]["ownerReferences"] = [owner_reference(parent)]
@@ -88,3 +92,26 @@ def signers(cluster, secret="key"):
         for name, spec in specs
         if any(volume.get("secret", {}).get("secretName") == secret for volume in spec["volumes"])
     }
+
+
+def converge(cluster, function):
+    """Sweep until there is nothing left to do."""
+
+    def is_done():
+        cluster.settle()
+        return not function.sweep().retry and not function.writes
+
+    wait_for("convergence", is_done)
+
+
+def watch_for_double_signing(cluster, *functions, secrets=("key",)):
+    """Checks before each of their writes, and at each request that follows one."""
+    overlaps = []
+
+    def check(function, request):
+        if request.is_write or any(r.is_write for r in function.tap.requests[-1:]):
+            overlaps.extend(both for s in secrets if len(both := signers(cluster, s)) > 1)
+
+    for function in functions:
+        function.tap.hooks.append(lambda request, f=function: check(f, request))
+    return overlaps

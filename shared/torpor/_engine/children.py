@@ -9,7 +9,7 @@ from torpor._engine.inputs import Inputs, StartOver
 from torpor._engine.parent import Parent
 from torpor._kube.client import Client
 from torpor._kube.errors import ApiError
-from torpor._kube.objects import JSON, Ref, controller_of, is_deleting
+from torpor._kube.objects import JSON, Kind, Ref, controller_of, is_deleting, owner_references
 from torpor._outcomes import ChildError, ChildFailure
 
 _MAX_ROUNDS = 12
@@ -47,6 +47,13 @@ class Children:
         self._shown.add(ref)
         return self._read(ref)
 
+    def find(self, kind: Kind, selector: str) -> list[Ref]:
+        """List by label in the parent's namespace. What is found need not be read again."""
+        listed = self._client.list(kind, self._parent.ref.namespace, selector)
+        found = {Ref.of(kind, obj): obj for obj in listed}
+        self._live = found | self._live
+        return list(found)
+
     def is_ours(self, ref: Ref, live: JSON) -> bool:
         parent = self._parent
         return ownership.belongs_to(parent.reconciler, parent.ref, parent.uid, ref, live)
@@ -55,7 +62,11 @@ class Children:
         if self.is_ours(ref, live):
             return
         owner = controller_of(live)
-        whose = f"belongs to {owner['kind']} {owner['name']}" if owner else "was made by another"
+        whose = (
+            f"belongs to {owner['kind']} {owner['name']}"
+            if owner
+            else "was not made by this function"
+        )
         # The garbage collector is about to remove what a deleted namesake left behind.
         leaving = is_deleting(live) or (
             ownership.parent_of(self._parent.reconciler, ref, live) == self._parent.ref
@@ -98,10 +109,24 @@ class Children:
                 ownership.is_marked(self._parent.reconciler, live)
                 and self.is_ours(ref, live)
                 and not ownership.is_kept(live)
-                and not ownership.is_claim(live)
+                and not ownership.is_claim_address(ref)
             )
 
         self.delete(set(candidates) - self.wanted, only_if=is_surplus)
+
+    def disown_kept(self, candidates: Iterable[Ref]) -> None:
+        """Remove a reference to the parent that someone has put on a kept child."""
+
+        def plan(ref: Ref, live: JSON | None) -> _Step | None:
+            if live is None or not ownership.is_kept(live):
+                return None
+            others = [o for o in owner_references(live) if o["uid"] != self._parent.uid]
+            if others == owner_references(live):
+                return None
+            changes = {"metadata": {"ownerReferences": others}}
+            return _Step(lambda: self._client.patch(ref, changes, live))
+
+        self._converge((ref for ref in candidates if not ownership.is_claim_address(ref)), plan)
 
     def _plan_apply(self, ref: Ref, body: JSON, live: JSON | None) -> _Step | None:
         client = self._client
@@ -140,8 +165,7 @@ class Children:
                 self._read_again(ref)
                 pending.append(ref)
             else:
-                reason = "ChildRejected" if error.is_permanent else "ChildFailed"
-                failures.append(ChildFailure(reason, f"{ref}: {error}", not error.is_permanent))
+                failures.append(_refusal(ref, error))
 
         for _ in range(_MAX_ROUNDS):
             steps: dict[Ref, _Step] = {}
@@ -190,6 +214,13 @@ class Children:
         else:
             self._live[ref] = result
             self.versions.add((result["metadata"]["uid"], result["metadata"]["resourceVersion"]))
+
+
+def _refusal(ref: Ref, error: ApiError) -> ChildFailure:
+    if error.is_permanent:
+        return ChildFailure("ChildRejected", f"{ref}: {error}", retry=False)
+    reason = "ChildForbidden" if error.code == 403 else "ChildFailed"
+    return ChildFailure(reason, f"{ref}: {error}", retry=True)
 
 
 def _same_content(left: JSON | None, right: JSON | None) -> bool:

@@ -3,90 +3,108 @@
 A claim has no owner reference, because the garbage collector would free it while pods still run.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from torpor._engine import ownership
 from torpor._engine.children import Children
 from torpor._engine.desired import Child, stamp
 from torpor._engine.drift import digest
 from torpor._engine.inputs import Inputs, Query, selector
+from torpor._engine.ownership import CLAIM_PREFIX, is_claim_address
 from torpor._engine.parent import Parent
-from torpor._kube.client import Client
-from torpor._kube.objects import JSON, Ref
+from torpor._kube.objects import JSON, Ref, is_deleting
 from torpor.kinds import CONFIG_MAP
 
 CLAIM_HELD = "ClaimHeld"
-_PREFIX = "torpor-claim-"
+FEW = 8
+"""Up to this many objects are fetched one by one. A list's cost grows with the namespace."""
 
 
-def is_claim_address(ref: Ref) -> bool:
-    return ref.kind == CONFIG_MAP and ref.name.startswith(_PREFIX)
+def identify(function_name: str, things: Iterable[str]) -> dict[str, str]:
+    """The things by the ids of their claims."""
+    return {digest([function_name, thing]): thing for thing in things}
 
 
 class Claims:
-    """One parent's claims. Each is known by its id, a digest of the thing claimed."""
+    """One parent's claims. `candidates` are the objects that it may hold without knowing."""
 
-    def __init__(self, client: Client, inputs: Inputs, parent: Parent, children: Children) -> None:
-        self._client = client
+    def __init__(
+        self, inputs: Inputs, parent: Parent, children: Children, candidates: Iterable[Ref]
+    ) -> None:
         self._inputs = inputs
         self._parent = parent
         self._children = children
+        self._candidates = {
+            _id_of(ref)
+            for ref in candidates
+            if is_claim_address(ref) and ref.namespace == parent.ref.namespace
+        }
         # A label's value is shorter than a name. The label only narrows a list, so that is safe.
         self._label = {ownership.HOLDER_LABEL: parent.ref.name[:63].rstrip("-.")}
 
-    def identify(self, things: Iterable[str]) -> dict[str, str]:
-        """The things by their ids."""
-        function = self._parent.reconciler.function_name
-        return {digest([function, thing]): thing for thing in things}
-
-    def held(self, ids: Iterable[str], candidates: Iterable[Ref] = ()) -> set[str]:
-        """Which of these claims the parent holds."""
-        refs = {*map(self._address, ids), *filter(is_claim_address, candidates)}
-        return {
-            ref.name.removeprefix(_PREFIX)
-            for ref in sorted(refs, key=str)
-            if ref.namespace == self._parent.ref.namespace
-            and (claim := self._children.look(ref))
-            and self._children.is_ours(ref, claim)
-        }
+    def held(self, ids: Set[str]) -> set[str]:
+        """Which the parent holds, of these claims and the candidates."""
+        ids = {*ids, *self._candidates}
+        if len(ids) > FEW:
+            ids |= self._search()
+        return set(filter(self._can_release, sorted(ids)))
 
     def all_held(self) -> set[str]:
-        """Every claim that the parent holds, by asking the server to search for them."""
-        found = self._client.list(CONFIG_MAP, self._parent.ref.namespace, selector(self._label))
-        return self.held((), (Ref.of(CONFIG_MAP, claim) for claim in found))
+        return set(filter(self._can_release, sorted(self._search() | self._candidates)))
 
     def rivals(self, ids: Iterable[str]) -> dict[str, str]:
         """Who holds those that this parent does not."""
         holders = {}
         for claim_id in sorted(ids):
             ref = self._address(claim_id)
-            claim = self._children.look(ref)
-            if claim and not self._children.is_ours(ref, claim):
+            if (claim := self._children.look(ref)) and not self._holds(claim_id):
                 # An input, so that a release between this read and our status write is seen.
                 self._inputs.remember(Query(ref.kind, ref.namespace, ref.name), [claim])
                 holder = ownership.parent_of(self._parent.reconciler, ref, claim) or ref
                 holders[claim_id] = f"{holder.kind.name} {holder.name}"
         return holders
 
-    def take(self, things: Mapping[str, str]) -> None:
-        """Create or fence each claim. Losing a race for one starts the pass over."""
-        held = self.held(things)
+    def create(self, things: Mapping[str, str]) -> None:
+        """Create those that are missing. Losing a race for one starts the pass over."""
         # One at a time and in one order, so that two racers cannot each win a part.
-        for claim_id in sorted(things.keys() - held):
-            self._children.apply([self._build(claim_id, things[claim_id])])
-        self._children.apply([self._build(claim_id, things[claim_id]) for claim_id in sorted(held)])
+        for claim_id, thing in sorted(things.items()):
+            if not self._holds(claim_id):
+                self._children.apply([self._build(claim_id, thing)])
+
+    def take(self, things: Mapping[str, str]) -> None:
+        """Create or fence each claim."""
+        self.create(things)
+        self._children.apply([self._build(*claim) for claim in things.items()])
 
     def release(self, ids: Iterable[str]) -> None:
         self._children.delete(map(self._address, ids), only_if=self._children.is_ours)
 
+    def _holds(self, claim_id: str) -> bool:
+        ref = self._address(claim_id)
+        claim = self._children.look(ref)
+        return claim is not None and self._children.is_ours(ref, claim)
+
+    def _can_release(self, claim_id: str) -> bool:
+        """One that someone's finalizer holds up is as released as we can make it."""
+        claim = self._children.look(self._address(claim_id))
+        return claim is not None and self._holds(claim_id) and not is_deleting(claim)
+
+    def _search(self) -> set[str]:
+        found = self._children.find(CONFIG_MAP, selector(self._label))
+        return set(map(_id_of, filter(is_claim_address, found)))
+
     def _address(self, claim_id: str) -> Ref:
-        return Ref(CONFIG_MAP, self._parent.ref.namespace, _PREFIX + claim_id)
+        return Ref(CONFIG_MAP, self._parent.ref.namespace, CLAIM_PREFIX + claim_id)
 
     def _build(self, claim_id: str, thing: str) -> Child:
         claim: JSON = {
             "apiVersion": "v1",
             "kind": "ConfigMap",
-            "metadata": {"name": _PREFIX + claim_id, "labels": self._label},
+            "metadata": {"name": CLAIM_PREFIX + claim_id, "labels": self._label},
             "data": {"claimed": thing, "holder": self._parent.ref.name},
         }
         return stamp(self._parent.reconciler, self._parent.live, claim, fenced=True, owned=False)
+
+
+def _id_of(claim: Ref) -> str:
+    return claim.name.removeprefix(CLAIM_PREFIX)

@@ -4,6 +4,7 @@ import builtins
 import copy
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import overload
 
@@ -24,6 +25,14 @@ from torpor._resource import R, Resource, describe, visible_fields
 _LABEL_TEXT = re.compile(r"[-\w./]*", re.ASCII)
 
 
+@dataclass
+class Remarks:
+    """What a function has said through its context."""
+
+    warnings: dict[Notice, None] = field(default_factory=dict)
+    progress: Notice | None = None
+
+
 class Context:
     """The cluster, as one attempt of one pass sees it.
 
@@ -38,6 +47,7 @@ class Context:
         inputs: Inputs,
         children: Children,
         workload: Workload | None,
+        remarks: Remarks,
         now: datetime,
     ) -> None:
         self._parent = parent
@@ -45,8 +55,7 @@ class Context:
         self._children = children
         self._workload = workload
         self._now = now
-        self._warnings: dict[Notice, None] = {}
-        self._progress: Notice | None = None
+        self._remarks = remarks
 
     @property
     def now(self) -> datetime:
@@ -150,20 +159,21 @@ class Context:
             raise
 
     def limit(self, replicas: int) -> JSON | None:
-        """Scale the parent's StatefulSet down to at most this, and change nothing else in it.
+        """Scale the parent's StatefulSet down to at most this, and leave its pod template alone.
 
-        This is `run` for a fallback, which may have no valid spec to build from. With 0, the claims
+        This is `run` for a fallback, which may have no valid spec to build from. Pods that run on
+        get claims on what they use, and are stopped if another parent holds one. With 0, the claims
         are released once the pods are gone. Returns the StatefulSet, if the parent has one.
         """
         return copy.deepcopy(self._exclusive().limit(replicas))
 
     def warn(self, reason: str, message: str) -> None:
         """List a warning in the status for as long as passes repeat it, and raise one Event."""
-        self._warnings[Notice(reason, shorten(message))] = None
+        self._remarks.warnings[Notice(reason, shorten(message))] = None
 
     def progressing(self, reason: str, message: str) -> None:
         """Say that the children are right but not yet ready. Unlike `Waiting`, pruning goes on."""
-        self._progress = Notice(reason, shorten(message))
+        self._remarks.progress = Notice(reason, shorten(message))
 
     def _exclusive(self) -> Workload:
         if self._workload is None:

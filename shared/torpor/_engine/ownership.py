@@ -3,6 +3,8 @@
 These names are stored in users' clusters, so they never change.
 """
 
+import re
+
 from torpor._declarations import Reconciler
 from torpor._kube.objects import (
     JSON,
@@ -13,6 +15,7 @@ from torpor._kube.objects import (
     is_kind,
     labels,
 )
+from torpor.kinds import CONFIG_MAP
 
 FUNCTION_LABEL = "torpor.dev/function"
 PARENT_UID_LABEL = "torpor.dev/parent-uid"
@@ -21,6 +24,7 @@ PARENT_ANNOTATION = "torpor.dev/parent"
 KEEP_ANNOTATION = "torpor.dev/keep"
 FENCE_ANNOTATION = "torpor.dev/fence"
 PAUSED_ANNOTATION = "torpor.dev/paused"
+CLAIM_PREFIX = "torpor-claim-"
 
 
 def field_manager(function_name: str) -> str:
@@ -68,8 +72,8 @@ def is_kept(obj: JSON) -> bool:
     return KEEP_ANNOTATION in annotations(obj)
 
 
-def is_claim(obj: JSON) -> bool:
-    return HOLDER_LABEL in labels(obj)
+def is_claim_address(ref: Ref) -> bool:
+    return ref.kind == CONFIG_MAP and bool(re.fullmatch(f"{CLAIM_PREFIX}[0-9a-f]{{32}}", ref.name))
 
 
 def is_paused(parent: JSON) -> bool:
@@ -85,10 +89,14 @@ def belongs_to(reconciler: Reconciler, parent: Ref, uid: str | None, child: Ref,
     controller = controller_of(obj)
     if parent_of(reconciler, child, obj) == parent:
         return controller is None or controller.get("uid") == uid or is_marked(reconciler, obj)
-    # Someone may have wiped every mark from a child. The server still knows who applied it.
-    unmarked = not controller and PARENT_ANNOTATION not in annotations(obj)
-    manager = field_manager(reconciler.function_name)
-    return unmarked and applied_fields(obj, manager) is not None
+    if controller or PARENT_ANNOTATION in annotations(obj):
+        return False
+    # Someone has wiped our marks, or there were none. The server still knows who applied it.
+    if applied_fields(obj, field_manager(reconciler.function_name)) is None:
+        return False
+    if is_claim_address(child):
+        return bool(obj.get("data", {}).get("holder") == parent.name)
+    return labels(obj).get(PARENT_UID_LABEL, uid) == uid
 
 
 def applied_fields(obj: JSON, manager: str) -> JSON | None:

@@ -10,15 +10,16 @@ from pydantic import BaseModel, ValidationError
 from torpor._declarations import Reconciler
 from torpor._engine import ownership
 from torpor._engine.children import Children
-from torpor._engine.context import Context
+from torpor._engine.claims import Claims
+from torpor._engine.context import Context, Remarks
 from torpor._engine.inputs import Inputs, StartOver, selector
 from torpor._engine.parent import Parent
 from torpor._engine.report import Report
 from torpor._engine.status import inventory_of
-from torpor._engine.verdict import Outcome, Verdict, judge
-from torpor._engine.workload import Workload
+from torpor._engine.usage import Usage
+from torpor._engine.verdict import Outcome, Verdict, judge, shorten
+from torpor._engine.workload import Workload, workload_of
 from torpor._kube.client import Client
-from torpor._kube.errors import Unavailable
 from torpor._kube.objects import Ref, is_deleting
 from torpor._outcomes import Invalid, Skip
 from torpor._resource import describe
@@ -30,6 +31,8 @@ class Result:
     versions: Set[tuple[str, str]] = frozenset()
     """The uid and resourceVersion of each child that the last attempt wrote."""
     lost_events: tuple[str, ...] = ()
+    has_let_go: bool = False
+    """Whether a parent that waits for a claim may now be able to run."""
 
 
 def run_pass(
@@ -39,15 +42,21 @@ def run_pass(
 
     `candidates` are objects that may need pruning. Like the key, they are only hints.
     """
-    known = set(candidates)
+    known, has_let_go = set(candidates), False
     while True:
         try:
-            return _Attempt(client, reconciler, key, known, now).run()
+            attempt = _Attempt(client, reconciler, key, known, now)
+            try:
+                result = attempt.run()
+            finally:
+                has_let_go |= attempt.has_let_go
         except StartOver:
             # What an overtaken attempt made may be listed nowhere else.
             known.update(w.ref for w in client.writes if w.ref.kind in reconciler.child_kinds)
+            continue
         except Exception as error:
-            return Result(judge(error, sensitive=reconciler.handles_secrets))
+            result = Result(judge(error, sensitive=reconciler.handles_secrets))
+        return replace(result, has_let_go=has_let_go)
 
 
 class _Attempt:
@@ -63,9 +72,16 @@ class _Attempt:
         self._candidates = {*hints, *(self._inventory or ())}
         self._workload = None
         if exclusive := reconciler.exclusive:
-            self._workload = Workload(client, inputs, parent, children, exclusive, self._candidates)
-        self._context = Context(parent, inputs, children, self._workload, now)
+            claims = Claims(inputs, parent, children, self._candidates)
+            usage = Usage(client, reconciler.function_name, key.kind, exclusive, workload_of(key))
+            self._workload = Workload(parent, children, claims, usage)
+        self._remarks = Remarks()
+        self._context = Context(parent, inputs, children, self._workload, self._remarks, now)
         self._report = Report(client, parent, now)
+
+    @property
+    def has_let_go(self) -> bool:
+        return self._workload is not None and self._workload.has_let_go
 
     def run(self) -> Result:
         parent = self._parent
@@ -75,6 +91,8 @@ class _Attempt:
 
         is_leaving = not parent.live or is_deleting(parent.live)
         verdict, fields = (self._clean_up(), None) if is_leaving else self._reconcile()
+        if self._workload and self._workload.needs_retry:
+            verdict = replace(verdict, retry=True)
         if verdict.outcome is Outcome.GONE and parent.has_finalizer:
             parent.remove_finalizer()
             return Result(verdict)
@@ -84,7 +102,7 @@ class _Attempt:
             self._report.publish(
                 verdict,
                 fields=fields,
-                warnings=list(self._context._warnings),
+                warnings=list(self._remarks.warnings),
                 inventory={*self._children.wanted, *unpruned},
             )
 
@@ -105,7 +123,7 @@ class _Attempt:
             return Verdict(Outcome.SKIPPED), None
         except Exception as error:
             return self._fall_back(self._judge(error))
-        if progress := self._context._progress:
+        if progress := self._remarks.progress:
             return Verdict(Outcome.PROGRESSING, *progress), fields
         return Verdict(Outcome.CONVERGED, "Reconciled"), fields
 
@@ -115,20 +133,19 @@ class _Attempt:
             fields = fallback(copy.deepcopy(self._parent.live), self._context) if fallback else None
         except Exception as error:
             second = self._judge(error)
-            if second.message == verdict.message:
-                return verdict, None
             worse = second if second.outcome is Outcome.BUG else verdict
-            message = f"{verdict.message}; {second.message}"
+            message = shorten("; ".join(dict.fromkeys((verdict.message, second.message))))
             return replace(worse, message=message, retry=verdict.retry or second.retry), None
         return verdict, fields
 
     def _clean_up(self) -> Verdict:
-        """Remove what the garbage collector cannot: all that has no owner reference."""
+        """Remove what the garbage collector cannot, and hide from it what must be kept."""
         key = self._parent.ref
         try:
-            self._children.prune(
-                r for r in self._prune_candidates() if not ownership.can_own(key, r)
-            )
+            candidates = self._prune_candidates()
+            if self._parent.has_finalizer:
+                self._children.disown_kept(candidates)
+            self._children.prune(ref for ref in candidates if not ownership.can_own(key, ref))
             if self._workload:
                 self._workload.remove()
         except Exception as error:
@@ -139,19 +156,13 @@ class _Attempt:
         parent = self._parent
         # The server's cost for a list by label grows with the namespace, so a parent that has an
         # inventory, or is too new to have one, does without.
-        is_new = (
-            self._reconciler.has_status and parent.live.get("metadata", {}).get("generation") == 1
-        )
-        if not parent.uid or self._inventory is not None or is_new:
+        if not parent.uid or self._inventory is not None:
+            return self._candidates
+        if self._reconciler.has_status and parent.live["metadata"].get("generation") == 1:
             return self._candidates
         ours = selector({ownership.PARENT_UID_LABEL: parent.uid})
-        return self._candidates | {
-            Ref.of(kind, child)
-            for kind in self._reconciler.child_kinds
-            for child in self._client.list(kind, parent.ref.namespace, ours)
-        }
+        kinds = self._reconciler.child_kinds
+        return self._candidates.union(*(self._children.find(kind, ours) for kind in kinds))
 
     def _judge(self, error: Exception) -> Verdict:
-        if isinstance(error, Unavailable):
-            raise error  # Neither a fallback nor a report could get through.
         return judge(error, sensitive=self._reconciler.handles_secrets)

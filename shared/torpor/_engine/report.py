@@ -16,7 +16,7 @@ from torpor._kube.objects import Kind, Ref
 
 EVENT = Kind("v1", "Event")
 
-_FAILURES = (Outcome.INVALID, Outcome.FAILED, Outcome.BUG)
+_FAILURES = (Outcome.INVALID, Outcome.FAILED, Outcome.UNAVAILABLE, Outcome.BUG)
 _NO_SUBRESOURCE = Notice(
     "NoStatusSubresource",
     "the CRD has no status subresource, so Events are the only report: apply this function's CRD",
@@ -58,12 +58,12 @@ class Report:
             self.wrote_status = self._may_have_subresource() and parent.write_status(new)
             if self.wrote_status:
                 # Events expire within the hour, so it is the status that remembers them.
-                self._emit((notice for notice in notices if notice not in said), look_first=False)
+                self._emit([n for n in notices if n not in said], verdict, look_first=False)
                 return
             notices.append(_NO_SUBRESOURCE)
         if verdict.outcome is Outcome.WAITING:
             notices.append(cause)
-        self._emit(notices, look_first=True)
+        self._emit(notices, verdict, look_first=True)
 
     def _may_have_subresource(self) -> bool:
         """Asks only when there is doubt, and the status would be the pass's sole write."""
@@ -77,11 +77,14 @@ class Report:
             raise
         return True
 
-    def _emit(self, notices: Iterable[Notice], *, look_first: bool) -> None:
+    def _emit(self, notices: Iterable[Notice], verdict: Verdict, *, look_first: bool) -> None:
         parent = self._parent
         kind = parent.ref.kind
         for notice in dict.fromkeys(notices):
-            identity = digest([parent.uid, parent.live["metadata"].get("generation"), notice])
+            is_cause = notice.reason == verdict.reason
+            gist = verdict.gist(notice.message) if is_cause else notice.message
+            generation = parent.live["metadata"].get("generation")
+            identity = digest([parent.uid, generation, notice.reason, gist])
             # `kubectl describe` looks in "default" for the Events of a cluster-scoped object.
             ref = Ref(EVENT, parent.ref.namespace or "default", f"torpor.{identity}")
             body = {

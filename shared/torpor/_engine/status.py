@@ -117,6 +117,14 @@ def _conditions(parent: JSON, verdict: Verdict, now: datetime) -> list[JSON]:
         stalled = verdict.outcome in (Outcome.INVALID, Outcome.BUG)
         states = {"Ready": "False", "Stalled" if stalled else "Reconciling": "True"}
 
+    generation, message = parent["metadata"].get("generation", 0), verdict.message
+    ready = condition(parent, "Ready")
+    said = ready.get("message", "")
+    if ready.get("observedGeneration") == generation and verdict.gist(said) == verdict.gist(
+        message
+    ):
+        message = said
+
     ours = {}
     for type_, state in states.items():
         before = condition(parent, type_)
@@ -125,8 +133,8 @@ def _conditions(parent: JSON, verdict: Verdict, now: datetime) -> list[JSON]:
             "type": type_,
             "status": state,
             "reason": verdict.reason,
-            "message": verdict.message,
-            "observedGeneration": parent["metadata"].get("generation", 0),
+            "message": message,
+            "observedGeneration": generation,
             "lastTransitionTime": since or timestamp(now),
         }
     # Each keeps its place, so that we and another writer do not reorder the list in turn.

@@ -1,6 +1,7 @@
 """How a pass ended, and how each exception is to be understood."""
 
 import enum
+import re
 import traceback
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,6 +37,14 @@ class Verdict:
     retry: bool = False
     trace: str = ""
     """For a bug: what goes to the log, and nowhere else."""
+    quotes_server: bool = False
+
+    def gist(self, message: str) -> str:
+        """What must differ for a message to be news.
+
+        A refusal may hold a request id or a port. Said anew each time, it would wake us for ever.
+        """
+        return re.sub(r"[\w-]*\d[\w-]*", "", message) if self.quotes_server else message
 
 
 def shorten(message: str) -> str:
@@ -57,11 +66,11 @@ def judge(error: Exception, *, sensitive: bool) -> Verdict:
         case ChildError():
             retry = any(failure.retry for failure in error.failures)
             outcome = Outcome.FAILED if retry else Outcome.INVALID
-            return Verdict(outcome, error.failures[0].reason, text, retry)
+            return Verdict(outcome, error.failures[0].reason, text, retry, quotes_server=True)
         case ApiError():
-            return Verdict(Outcome.FAILED, "RequestFailed", text, retry=True)
+            return Verdict(Outcome.FAILED, "RequestFailed", text, retry=True, quotes_server=True)
         case Unavailable():
-            return Verdict(Outcome.UNAVAILABLE, "Unavailable", text, retry=True)
+            return Verdict(Outcome.UNAVAILABLE, "Unavailable", text, retry=True, quotes_server=True)
     return _bug(error, sensitive=sensitive)
 
 

@@ -43,7 +43,8 @@ class Client:
         try:
             return self.request("GET", path_of(ref), timeout=_GET_TIMEOUT)
         except ApiError as error:
-            if error.code == 404:
+            # A proxy, or a version that is not served, also gives 404, but names no object.
+            if error.code == 404 and error.details.get("name") == ref.name:
                 return None
             raise
 

@@ -71,7 +71,8 @@ class Ref:
     def __post_init__(self) -> None:
         rbac = self.kind.group == "rbac.authorization.k8s.io"  # "system:..." is legal there
         if not _matches(_PATH_SEGMENT if rbac else _DNS_SUBDOMAIN, self.name, 253):
-            raise BadName(f"metadata.name is missing or not a valid name for a {self.kind.name}")
+            rule = "a path segment" if rbac else "at most 253 lower-case letters, digits, - and ."
+            raise BadName(f"metadata.name of a {self.kind.name} must be {rule}")
         if self.kind.namespaced:
             check_namespace(self.namespace)
         elif self.namespace is not None:
@@ -87,7 +88,9 @@ class Ref:
 
 def check_namespace(namespace: object) -> None:
     if not _matches(_DNS_LABEL, namespace, 63):
-        raise BadName("metadata.namespace is missing or not a valid namespace name")
+        raise BadName(
+            "metadata.namespace must be text: at most 63 lower-case letters, digits and -"
+        )
 
 
 def _matches(pattern: re.Pattern[str], text: object, limit: int) -> bool:

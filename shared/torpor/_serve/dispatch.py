@@ -6,9 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from torpor._declarations import Reconciler
-from torpor._engine.claims import is_claim_address
 from torpor._engine.ownership import field_manager
-from torpor._engine.reconcile import run_pass
+from torpor._engine.reconcile import Result, run_pass
 from torpor._engine.sweep import Preview, Sweep
 from torpor._engine.verdict import Outcome, Verdict, judge
 from torpor._kube.client import Client
@@ -38,7 +37,7 @@ class Dispatcher:
         self._reconcilers = reconcilers
         self._connection = connection
         self._settings = settings
-        self._passes = Coalescer[Hint, tuple[Verdict, bool]]()
+        self._passes = Coalescer[Hint, Result]()
         self._sweeps = Coalescer[Ping, Verdict]()
         self._echoes = Echoes()
 
@@ -70,24 +69,24 @@ class Dispatcher:
                 raise Unavailable("the time budget is spent")
             hint = queue.popleft()
             if self._settings.shortcuts:
-                verdict, released = self._passes.submit(hint.key, hint, self._pass)
+                result = self._passes.submit(hint.key, hint, self._pass)
             else:
-                verdict, released = self._pass([hint])
-            if verdict.outcome is Outcome.UNAVAILABLE:
-                return verdict
-            verdicts.append(verdict)
-            if released:
+                result = self._pass([hint])
+            if result.verdict.outcome is Outcome.UNAVAILABLE:
+                return result.verdict
+            verdicts.append(result.verdict)
+            if result.has_let_go:
                 queue += waiting_for_claims(
                     client, hint.reconciler, hint.key.namespace, hint.event_id
                 )
         return _worst(*verdicts)
 
-    def _pass(self, hints: list[Hint]) -> tuple[Verdict, bool]:
-        """One pass for all these hints, and whether it released a claim."""
+    def _pass(self, hints: list[Hint]) -> Result:
+        """One pass for all these hints."""
         # Only now, since an echo usually arrives while the pass that caused it is still running.
         news = [hint for hint in hints if not self._echoes.take((hint.key, hint.version))]
         if not news:
-            return _DONE, False
+            return Result(_DONE)
         first = news[0]
         started = time.monotonic()
         client = Client(self._connection, self._manager, started + self._settings.pass_seconds)
@@ -112,7 +111,7 @@ class Dispatcher:
             requests=client.requests,
             **{name: values for name, values in extras.items() if values},
         )
-        return verdict, any(w.verb == "delete" and is_claim_address(w.ref) for w in client.writes)
+        return result
 
     def _sweep(self, ping: Ping, deadline: float) -> Verdict:
         started = time.monotonic()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from torpor._declarations import Reconciler
 from torpor._engine import ownership
-from torpor._engine.claims import CLAIM_HELD, is_claim_address
+from torpor._engine.claims import CLAIM_HELD
 from torpor._engine.status import inventory_of
 from torpor._kube.client import Client
 from torpor._kube.objects import JSON, BadName, Kind, Ref, condition, is_kind
@@ -48,7 +48,7 @@ def route(
         if _is_served(key, namespace):
             yield Hint(reconciler, key, change.id, frozenset([child]), version)
 
-    if change.is_deletion and reconciler.exclusive and is_claim_address(child):
+    if change.is_deletion and reconciler.exclusive and ownership.is_claim_address(child):
         yield from waiting_for_claims(client, reconciler, child.namespace, change.id)
 
 

@@ -1,0 +1,68 @@
+"""Looking after the volume, which holds the slashing history."""
+
+from kubernetes.utils import parse_quantity
+
+import torpor
+from kotal_validator.children import HISTORY_LOST, build_volume, rebuild_volume, size_of
+from kotal_validator.models import Validator
+from kotal_validator.validation import changed_identity
+from torpor import JSON
+from torpor.kinds import PERSISTENT_VOLUME_CLAIM
+
+
+def apply_volume(validator: Validator, ctx: torpor.Context, *, has_run: bool) -> None:
+    """A change that the volume cannot take is a warning, and does not hold back the pod."""
+    live = ctx.child(PERSISTENT_VOLUME_CLAIM, validator.metadata.name)
+    if live is None:
+        (live,) = ctx.apply(build_volume(validator, replaces_another=has_run), keep=True)
+    elif obstacle := _resize(validator, live, ctx):
+        wanted = validator.spec.resources.storage
+        message = f"spec.resources.storage is {wanted}, but the volume stays at {size_of(live)}"
+        ctx.warn("StorageNotResized", f"{message}: {obstacle}")
+        ctx.apply(rebuild_volume(live, validator), keep=True)
+    _warn_of(validator, live, ctx)
+
+
+def rescue_volume(validator: JSON, ctx: torpor.Context) -> None:
+    """Without a usable spec, still take away the owner reference that Kotal gave it."""
+    try:
+        live = ctx.child(PERSISTENT_VOLUME_CLAIM, validator["metadata"]["name"])
+    except torpor.ChildError:
+        return  # It is someone else's.
+    owners = live["metadata"].get("ownerReferences", []) if live else []
+    if live and any(owner["uid"] == validator["metadata"]["uid"] for owner in owners):
+        ctx.apply(rebuild_volume(live), keep=True)
+
+
+def _resize(validator: Validator, live: JSON, ctx: torpor.Context) -> str | None:
+    """Apply the volume at the spec's size, or say why it cannot have that."""
+    wanted = validator.spec.resources.storage
+    growth = parse_quantity(wanted) - parse_quantity(size_of(live))
+    if growth < 0:
+        return "a volume cannot shrink"
+    if growth > 0 and live.get("status", {}).get("phase") != "Bound":
+        return "a volume cannot grow until it is bound"
+    try:
+        ctx.apply(rebuild_volume(live, validator, wanted), keep=True)
+    except torpor.ChildError as error:
+        if growth and error.failures[0].reason in ("ChildForbidden", "ChildRejected"):
+            return "growth is forbidden, most likely by its storage class or a quota"
+        raise
+    return None
+
+
+def _warn_of(validator: Validator, volume: JSON, ctx: torpor.Context) -> None:
+    wanted = validator.spec.resources.storage_class
+    current = volume["spec"].get("storageClassName")
+    if wanted is not None and wanted != (current or ""):
+        message = f"spec.resources.storageClass cannot change the volume's, {current or 'none'}"
+        ctx.warn("StorageClassIgnored", message)
+    for field, was in changed_identity(validator, volume["metadata"].get("labels", {})):
+        message = f"the volume's slashing history was written with spec.{field} {was!r}"
+        ctx.warn("VolumeReused", message)
+    if HISTORY_LOST in volume["metadata"].get("annotations", {}):
+        message = (
+            "the volume was deleted with its slashing history, and this one is new; "
+            f"remove its {HISTORY_LOST} annotation to end this warning"
+        )
+        ctx.warn("VolumeReplaced", message)

@@ -1,0 +1,122 @@
+"""F4 under races: a pass is overtaken, or killed, before each of its requests in turn."""
+
+import itertools
+
+import pytest
+
+from tests.support.cluster import Cluster
+from tests.support.driver import Driver, crash
+from tests.support.validators import (
+    HOLD,
+    KEY,
+    LET_GO,
+    VALIDATOR,
+    claims,
+    converge,
+    keystores,
+    replicas,
+    signers,
+    validator,
+    watch_for_double_signing,
+)
+from torpor.kinds import POD
+
+
+def each_step(cluster, kotal, credentials):
+    """A fresh namespace and two instances for each step, until the caller stops."""
+    for step in itertools.count(1):
+        fresh = Cluster(cluster.admin, f"{cluster.namespace}-{step}")
+        slow, fast = (Driver(kotal.reconcilers, credentials, fresh.namespace) for _ in range(2))
+        yield step, fresh, slow, fast
+
+
+def rival_arrives(cluster, fast):
+    fast.reconcile("b")
+
+
+def a_is_stopped(cluster, fast):
+    cluster.edit(VALIDATOR, "a", replicas=0)
+    converge(cluster, fast)
+
+
+def a_is_deleted(cluster, fast):
+    cluster.delete(VALIDATOR, "a")
+    converge(cluster, fast)
+
+
+@pytest.mark.parametrize("meanwhile", [rival_arrives, a_is_stopped, a_is_deleted])
+def test_f4_wherever_a_start_is_overtaken_one_runs(cluster, kotal, kotal_credentials, meanwhile):
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fresh.create(validator("a"))
+        fresh.create(validator("b"))
+        overtaken = slow.before(None, lambda c=fresh, f=fast: meanwhile(c, f), nth=step)
+        overlaps = watch_for_double_signing(fresh, slow, fast)
+
+        slow.reconcile("a")
+
+        if not overtaken:
+            break
+        assert overlaps == [], f"overtaken before {overtaken[0]}"
+        (runner,) = signers(fresh)
+        assert runner == "b" or meanwhile is rival_arrives
+        assert claims(fresh) == {KEY: runner}
+    assert step > 12
+
+
+def test_f4_a_restart_that_was_called_off_cannot_start_the_pod(cluster, instance):
+    slow, fast = instance(), instance()
+    fast.notify(cluster.create(validator("a", replicas=0)))
+    cluster.settle()
+    cluster.create(validator("b"))
+    cluster.edit(VALIDATOR, "a", replicas=1)
+    # The newer pass finds the workload as it wants it. Only the fence makes it write.
+    slow.before("PATCH statefulsets/a", lambda: a_is_stopped(cluster, fast))
+    overlaps = watch_for_double_signing(cluster, slow)
+
+    slow.reconcile("a")
+
+    assert (overlaps, signers(cluster)) == ([], {"b"})
+
+
+def test_f4_wherever_a_release_is_overtaken_one_runs(cluster, kotal, kotal_credentials):
+    def start_again(fresh, fast):
+        fast.notify(fresh.edit(VALIDATOR, "a", replicas=1))
+
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fast.notify(fresh.create(validator("a")))
+        fresh.settle()
+        fresh.patch(POD, "a-0", HOLD)
+        fast.notify(fresh.edit(VALIDATOR, "a", replicas=0))
+        fresh.patch(POD, "a-0", LET_GO)
+        fresh.settle()
+        overtaken = slow.before(None, lambda c=fresh, f=fast: start_again(c, f), nth=step)
+        unclaimed = []
+        slow.tap.hooks.append(
+            lambda _, c=fresh, u=unclaimed: u.append(bool(replicas(c, "a") and not claims(c)))
+        )
+
+        slow.reconcile("a")
+
+        if not overtaken:
+            break
+        assert not any(unclaimed), f"overtaken before {overtaken[0]}"
+        assert (replicas(fresh, "a"), claims(fresh)) == (1, {KEY: "a"})
+    assert step > 8
+
+
+def test_f4_wherever_a_start_crashes_the_sweep_ends_with_one(cluster, kotal, kotal_credentials):
+    for step, fresh, slow, fast in each_step(cluster, kotal, kotal_credentials):
+        fresh.create(validator("a", keystores=keystores("key", "other")))
+        fresh.create(validator("b", keystores=keystores("other", "key")))
+        crashed = slow.before(None, crash, nth=step)
+        overlaps = watch_for_double_signing(fresh, fast)
+
+        slow.reconcile("a")
+
+        if not crashed:
+            break
+        fast.reconcile("b")
+        converge(fresh, fast)
+        (runner,) = signers(fresh)
+        assert (overlaps, set(claims(fresh).values())) == ([], {runner})
+    assert step > 12
