@@ -20,21 +20,14 @@ def build_config_map(validator: Validator) -> JSON:
 
 
 def build_volume(validator: Validator, *, replaces_another: bool = False) -> JSON:
-    resources = validator.spec.resources
-    return {
-        "apiVersion": "v1",
-        "kind": "PersistentVolumeClaim",
-        "metadata": {
-            "name": validator.metadata.name,
-            "labels": labels_for(validator),
-            "annotations": {HISTORY_LOST: "true" if replaces_another else None},
-        },
-        "spec": {
-            "accessModes": ["ReadWriteOnce"],
-            "storageClassName": resources.storage_class,
-            "resources": {"requests": {"storage": resources.storage}},
-        },
-    }
+    return _volume(
+        name=validator.metadata.name,
+        labels=labels_for(validator),
+        history_lost="true" if replaces_another else None,
+        access_modes=["ReadWriteOnce"],
+        storage_class=validator.spec.resources.storage_class,
+        size=validator.spec.resources.storage,
+    )
 
 
 def rebuild_volume(live: JSON, validator: Validator | None = None, size: str | None = None) -> JSON:
@@ -46,20 +39,34 @@ def rebuild_volume(live: JSON, validator: Validator | None = None, size: str | N
     if validator:
         history = {key: labels[key] for key in (CLIENT_LABEL, NETWORK_LABEL) if key in labels}
         labels = labels_for(validator) | history
+    return _volume(
+        name=live["metadata"]["name"],
+        labels=labels,
+        history_lost=live["metadata"].get("annotations", {}).get(HISTORY_LOST),
+        access_modes=live["spec"]["accessModes"],
+        storage_class=live["spec"].get("storageClassName"),
+        size=size or size_of(live),
+    )
+
+
+def _volume(
+    *,
+    name: str,
+    labels: dict[str, str],
+    history_lost: str | None,
+    access_modes: list[str],
+    storage_class: str | None,
+    size: str,
+) -> JSON:
+    """One shape for both, or the pass after a creation would find another hash and write again."""
     return {
         "apiVersion": "v1",
         "kind": "PersistentVolumeClaim",
-        "metadata": {
-            "name": live["metadata"]["name"],
-            "labels": labels,
-            "annotations": {
-                HISTORY_LOST: live["metadata"].get("annotations", {}).get(HISTORY_LOST)
-            },
-        },
+        "metadata": {"name": name, "labels": labels, "annotations": {HISTORY_LOST: history_lost}},
         "spec": {
-            "accessModes": live["spec"]["accessModes"],
-            "storageClassName": live["spec"].get("storageClassName"),
-            "resources": {"requests": {"storage": size or size_of(live)}},
+            "accessModes": access_modes,
+            "storageClassName": storage_class,
+            "resources": {"requests": {"storage": size}},
         },
     }
 

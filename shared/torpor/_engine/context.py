@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from torpor._engine.children import Children
 from torpor._engine.claims import CLAIM_HELD
-from torpor._engine.desired import address, plain, stamp
+from torpor._engine.desired import plain, stamp
 from torpor._engine.inputs import Inputs, Query
 from torpor._engine.parent import Parent
 from torpor._engine.status import Notice
@@ -191,9 +191,9 @@ class Context:
         return Ref(kind, self._scope(kind, namespace), name)
 
     def _owned(self, kind: Kind, name: str, namespace: str | None) -> Ref:
-        metadata = {"name": name, "namespace": self._scope(kind, namespace)}
-        obj = {"apiVersion": kind.api_version, "kind": kind.name, "metadata": metadata}
-        return address(self._parent.reconciler, self._parent.ref, obj)
+        if kind not in self._parent.reconciler.child_kinds:
+            raise TypeError(f"{kind.api_version} {kind.name} is not declared in `owns`")
+        return self._address(kind, name, namespace)
 
     def _read(
         self,

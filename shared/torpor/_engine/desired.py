@@ -3,6 +3,7 @@
 import base64
 import json
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from kubernetes.client import ApiClient
@@ -32,12 +33,18 @@ def plain(obj: object) -> JSON:
 
 def _model_to_json(model: object) -> Any:
     if type(model).__module__.startswith("kubernetes."):
-        return ApiClient().sanitize_for_serialization(model)
+        return _official_serialiser().sanitize_for_serialization(model)
     if isinstance(model, Resource):
         return {"apiVersion": model.kind.api_version, "kind": model.kind.name, **dump(model)}
     if isinstance(model, BaseModel):
         return dump(model)
     raise TypeError(f"a child cannot hold a value of type {type(model).__name__}")
+
+
+@cache
+def _official_serialiser() -> ApiClient:
+    """It sends nothing, but each one builds a configuration and a connection pool."""
+    return ApiClient()
 
 
 def _without_nulls(mapping: JSON) -> JSON:

@@ -26,7 +26,7 @@ class Preview(Client):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        self._objects: dict[Ref, str] = {}  # As text: a fifth of the memory, and a copy per read.
+        self._objects: dict[Ref, str] = {}  # As text: smaller, and each read gets its own copy.
 
     def load(
         self, kind: Kind, namespace: str | None, labels: str = ""

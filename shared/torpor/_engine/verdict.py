@@ -13,7 +13,7 @@ from torpor._kube.objects import BadName
 from torpor._outcomes import ChildError, Invalid, Waiting
 from torpor._resource import describe
 
-_MAX_MESSAGE = 1000  # The server refuses an Event with a longer one.
+_MAX_MESSAGE = 1000  # Bytes. The events.k8s.io API allows a note of 1 kB.
 
 
 class Outcome(enum.StrEnum):

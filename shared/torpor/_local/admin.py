@@ -12,7 +12,7 @@ from torpor._local.errors import LocalError
 from torpor._local.waiting import wait_for
 from torpor.kinds import NAMESPACE
 
-_SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
+SERVICE_ACCOUNT = Kind("v1", "ServiceAccount")
 _TOKEN_SECONDS = 7 * 24 * 3600
 # What kubectl prints of a live object, and an apply must not send back.
 _SERVER_METADATA = ("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields")
@@ -98,7 +98,7 @@ class Admin(Client):
 
     def kubeconfig_for(self, namespace: str, account: str, folder: Path) -> Path:
         """A kubeconfig with a ServiceAccount's token, and so with its permissions alone."""
-        path = f"{path_of(Ref(_SERVICE_ACCOUNT, namespace, account))}/token"
+        path = f"{path_of(Ref(SERVICE_ACCOUNT, namespace, account))}/token"
         answer = self.request("POST", path, {"spec": {"expirationSeconds": _TOKEN_SECONDS}})
         configuration = self.connection.configuration
         settings = {

@@ -2,15 +2,15 @@
 
 import base64
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
 import trustme
 
 from torpor._kube.errors import ApiError, Unavailable
-from torpor._kube.objects import JSON, Kind, Ref
-from torpor._local.admin import Admin, write_kubeconfig
+from torpor._kube.objects import JSON, Ref
+from torpor._local.admin import SERVICE_ACCOUNT, Admin, write_kubeconfig
 from torpor._local.processes import LOOPBACK, Process, free_port, is_listening
 from torpor._local.programs import find_program
 from torpor._local.waiting import wait_for
@@ -83,12 +83,7 @@ class ControlPlane:
             f"--initial-cluster=default={peers}",
             "--unsafe-no-fsync",
         )
-
-        def is_up() -> bool:
-            etcd.check()
-            return is_listening(self._etcd_port)
-
-        wait_for("etcd", is_up)
+        _wait_until(etcd, lambda: is_listening(self._etcd_port), timeout=60)
 
     def start_api_server(self) -> None:
         """Start it, also after it was stopped: its port and its data stay the same."""
@@ -113,15 +108,8 @@ class ControlPlane:
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--disable-admission-plugins=ServiceAccount",
         )
-
-        def is_ready() -> bool:
-            server.check()
-            try:
-                return self.admin.connection.send("GET", "/readyz", timeout=2).status == 200
-            except Unavailable:
-                return False
-
-        wait_for("kube-apiserver", is_ready, timeout=120)
+        send = self.admin.connection.send
+        _wait_until(server, lambda: send("GET", "/readyz", timeout=2).status == 200)
 
     def _start_controllers(self) -> None:
         manager = self._start(
@@ -133,13 +121,18 @@ class ControlPlane:
             "--kube-api-qps=200",
             "--kube-api-burst=400",
         )
-        first_work = Ref(Kind("v1", "ServiceAccount"), "default", "default")
+        first_work = Ref(SERVICE_ACCOUNT, "default", "default")
+        _wait_until(manager, lambda: self.admin.get(first_work) is not None)
 
-        def is_working() -> bool:
-            manager.check()
-            try:
-                return self.admin.get(first_work) is not None
-            except (ApiError, Unavailable):
-                return False
 
-        wait_for("kube-controller-manager", is_working, timeout=120)
+def _wait_until(process: Process, is_up: Callable[[], bool], timeout: float = 120) -> None:
+    """Fails at once, with the end of its log, if the process exits meanwhile."""
+
+    def check() -> bool:
+        process.check()
+        try:
+            return is_up()
+        except (ApiError, Unavailable):
+            return False
+
+    wait_for(process.name, check, timeout)

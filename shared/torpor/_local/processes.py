@@ -40,7 +40,7 @@ class Process:
         pipe: bool = False,
     ) -> None:
         """With `pipe`, its output is read from `popen.stdout`, and the reader writes the log."""
-        self._name = name
+        self.name = name
         self._log = log
         self._warden = subprocess.Popen(
             ["/bin/sh", "-c", "read -r _; kill -s KILL 0"], stdin=subprocess.PIPE, process_group=0
@@ -62,7 +62,7 @@ class Process:
     def check(self) -> None:
         if not self.is_running:
             tail = "\n".join(self._log.read_text(errors="replace").splitlines()[-15:])
-            raise LocalError(f"{self._name} exited with status {self.popen.returncode}:\n{tail}")
+            raise LocalError(f"{self.name} exited with status {self.popen.returncode}:\n{tail}")
 
     def stop(self, grace: float = 0) -> None:
         if grace:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from torpor._engine.ownership import is_paused
 from torpor._kube.errors import ApiError
-from torpor._kube.objects import JSON, BadName, Kind, condition, is_deleting
+from torpor._kube.objects import JSON, Kind, condition, is_deleting
 from torpor._local.admin import Admin
 from torpor._local.control_plane import ControlPlane
 from torpor._local.documents import Document
@@ -43,7 +43,7 @@ class Session:
             try:
                 self.feed.applied(self.admin.ref(obj))
                 self.admin.put(obj)
-            except (ApiError, BadName, LocalError, TypeError, ValueError) as error:
+            except (ApiError, LocalError, TypeError, ValueError) as error:
                 needs_quotes = re.search("expected string|must be of type string", str(error))
                 hint = ' (put quotes around it: "8008", "off", "")' if needs_quotes else ""
                 raise LocalError(f"{origin}: {error}{hint}") from None
@@ -60,7 +60,6 @@ class Session:
 
     def settle(self, timeout: float) -> bool:
         """Wait until nothing more happens, and say whether every parent is then ready."""
-
         deadline = time.monotonic() + timeout
         while time.monotonic() < deadline:
             self._check_plane()
