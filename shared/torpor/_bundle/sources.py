@@ -16,7 +16,7 @@ _LIBRARY = Path(__file__).parents[1]
 _LEFT_OUT = (
     *(".*", "kubeconfig", "*.kubeconfig"),
     *("__pycache__", "*.pyc", "*.egg-info"),
-    *("tests", "test_*.py", "conftest.py"),
+    *("tests", "test_*.py", "conftest.py", "torpor_verify.py"),
 )
 
 

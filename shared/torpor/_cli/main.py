@@ -12,6 +12,7 @@ from torpor._cli.operate import release, status, sweep
 from torpor._cli.previews import diff, render
 from torpor._cli.record import record, record_option, recording
 from torpor._cli.replay import replay
+from torpor._cli.verify import verify
 from torpor._manifests.functions import installed_functions, load_function
 
 _ONCE_SECONDS = 120
@@ -24,7 +25,9 @@ def main() -> None:
     """Kubernetes operators as stateless functions that sleep between changes."""
 
 
-for command in (new, render, diff, record, replay, manifests, bundle, status, sweep, release):
+_WRITING = (new, render, diff, record, replay, verify)
+_OPERATING = (manifests, bundle, status, sweep, release)
+for command in (*_WRITING, *_OPERATING):
     main.add_command(command)
 
 

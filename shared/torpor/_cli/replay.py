@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 def replay(file: Path, url: str | None, function: str | None, timeout: float) -> None:
     """Run a recording against a local cluster, and exit 1 if it ends differently.
 
+    One that `torpor verify` has saved is run with its faults, and exits 1 while it has a finding.
+
     FILE may also hold plain CloudEvents, as JSON or JSON Lines. They have no end state to compare
     with, so it is printed.
     """
@@ -49,6 +51,8 @@ def replay(file: Path, url: str | None, function: str | None, timeout: float) ->
     if url:
         if not url.startswith(("http://", "https://")):
             raise click.BadParameter("must start with http:// or https://", param_hint="--url")
+        if isinstance(scenario, Recording) and scenario.schedule is not None:
+            raise click.UsageError(f"{file} has faults, which cannot be sent to a URL")
         given = [s.event for s in scenario.steps] if isinstance(scenario, Recording) else scenario
         events = [event.to_event() for event in given if event]
         _fail_on(post_all(partial(post, url), events, say, timeout))
@@ -56,10 +60,28 @@ def replay(file: Path, url: str | None, function: str | None, timeout: float) ->
         return
     loaded = load_function(function) if function else None
     with on_signals(signal.default_int_handler):  # So that the cluster is always taken down.
-        if isinstance(scenario, Recording):
+        if isinstance(scenario, Recording) and scenario.schedule is not None:
+            _rerun(scenario, loaded or _named(scenario.function, file))
+        elif isinstance(scenario, Recording):
             _compare(scenario, loaded or _named(scenario.function, file), timeout)
         else:
             _show(scenario, loaded, timeout)
+
+
+def _rerun(recording: "Recording", function: Function) -> None:
+    from torpor.testing._verify.explore import local_cluster
+    from torpor.testing._verify.report import story
+    from torpor.testing._verify.saving import rerun
+
+    say("Starting etcd, kube-apiserver and kube-controller-manager")
+    with local_cluster(function) as backend:
+        trial = rerun(function, recording, backend)
+    for note in recording.notes or ():
+        say(f"Note: {note}")
+    if trial.finding:
+        click.echo("\n".join(story(trial)))
+        raise SystemExit(1)
+    say("The schedule runs with no finding.")
 
 
 def _compare(recording: "Recording", function: Function, timeout: float) -> None:

@@ -17,7 +17,7 @@ from torpor._kube.errors import ApiError
 from torpor._kube.objects import JSON, Ref
 
 _FAILURES = (Outcome.INVALID, Outcome.FAILED, Outcome.UNAVAILABLE, Outcome.BUG)
-_NO_SUBRESOURCE = Notice(
+NO_SUBRESOURCE = Notice(
     "NoStatusSubresource",
     "the CRD has no status subresource, so Events are the only report: apply this function's CRD",
 )
@@ -69,7 +69,7 @@ class Report:
                 self._emit([n for n in listed if n not in said], verdict, look_first=False)
         if not has_room:
             unlisted = warnings + failure
-            unlisted += [_NO_SUBRESOURCE] if reconciler.has_status else []
+            unlisted += [NO_SUBRESOURCE] if reconciler.has_status else []
             unlisted += [cause] if verdict.outcome is Outcome.WAITING else []
         self._emit(unlisted, verdict, look_first=True)
         for subject, notice in self._remarks.about_others:

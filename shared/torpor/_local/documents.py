@@ -28,7 +28,7 @@ def read_objects(paths: Iterable[str]) -> list[Document]:
     """Every object in these files, folders, or `-` for standard input."""
     documents = []
     for given in paths:
-        found = [document for file in _files(Path(given)) for document in _objects(file)]
+        found = [d for f in files_in(Path(given)) for d in objects_in(f, read_documents(f))]
         if not found:
             raise LocalError(f"{_name(Path(given))}: holds no Kubernetes object")
         documents += found
@@ -74,7 +74,7 @@ def _name(path: Path) -> str:
     return "standard input" if str(path) == "-" else str(path)
 
 
-def _files(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if str(path) == "-" or not path.is_dir():
         return [path]
     # Editors' locks and macOS's `._` files are hidden, and keep the suffix.
@@ -82,8 +82,8 @@ def _files(path: Path) -> list[Path]:
     return sorted(f for f in visible if f.suffix.lower() in _SUFFIXES and not f.is_dir())
 
 
-def _objects(path: Path) -> Iterator[Document]:
-    for number, document in enumerate(read_documents(path), start=1):
+def objects_in(path: Path, documents: list[Any]) -> Iterator[Document]:
+    for number, document in enumerate(documents, start=1):
         if document is not None:
             yield from _unpack(f"{_name(path)}, document {number}", document)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, ValidationError, model_validator
+from pydantic import ConfigDict, PositiveInt, ValidationError, model_validator
 
 from torpor._declarations import Reconciler
 from torpor._engine.ownership import FUNCTION_LABEL
@@ -88,6 +88,37 @@ def _with_owner_uids(admin: Admin, patch: JSON) -> JSON:
     return result
 
 
+Fault = Literal["crash", "crash-after", "error", "lost"]
+Mishap = Literal["drop", "double", "delay", "reverse"]
+
+
+class Move(Model):
+    """One entry of a schedule that `torpor verify` has saved."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    do: Step | None = None
+    run: str | None = None
+    """The instance that now takes events, until none is left or it has come to `until`."""
+    until: str | None = None
+    """A request, or `*` for any. The instance stops just before it, unless there is a `fault`."""
+    fault: Fault | None = None
+    events: Mishap | None = None
+    """What befalls the events from here on."""
+    nth: PositiveInt | None = None
+    """Which such request, by default the first; or which event, by default every one."""
+    wait: PositiveInt | None = None
+    """Seconds."""
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if sum(map(bool, (self.do, self.run, self.events, self.wait))) != 1:
+            raise ValueError("a move has exactly one of do, run, events and wait")
+        if (self.fault and not self.until) or (self.until and not self.run):
+            raise ValueError("a fault needs until, and until needs run")
+        return self
+
+
 class Recording(Model):
     model_config = ConfigDict(extra="forbid")
 
@@ -98,6 +129,9 @@ class Recording(Model):
     recorded_at: str | None = None
     notes: list[str] | None = None
     steps: list[Step]
+    schedule: list[Move] | None = None
+    """With one, the steps only set the scene, and the checks of `verify` replace `result`."""
+    seed: int | None = None
     result: dict[str, JSON]
     other_results: dict[str, dict[str, JSON]] | None = None
 
@@ -125,15 +159,20 @@ class Recording(Model):
     def save(self, path: Path) -> None:
         path.write_text(to_yaml([dump(self)]), encoding="utf-8")
 
-    def prepare(self, admin: Admin) -> None:
-        """Create the namespaces that hold children, and that no step and no pass makes."""
+    @property
+    def homes(self) -> list[JSON]:
+        """The namespaces that hold children, and that no step and no pass makes."""
         addresses = [key.split("/") for result in self.results.values() for key in result]
         applied = [step.apply for step in self.steps if step.apply]
         made = {address[1] for address in addresses if address[0] == NAMESPACE.name}
         made |= {obj["metadata"]["name"] for obj in applied if obj["kind"] == NAMESPACE.name}
-        for name in sorted({address[1] for address in addresses if len(address) == 3} - made):
-            if not admin.get(Ref(NAMESPACE, None, name)):
-                admin.put({"apiVersion": "v1", "kind": NAMESPACE.name, "metadata": {"name": name}})
+        names = sorted({address[1] for address in addresses if len(address) == 3} - made)
+        return [{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": n}} for n in names]
+
+    def prepare(self, admin: Admin) -> None:
+        for home in self.homes:
+            if not admin.get(admin.ref(home)):
+                admin.put(home)
 
     def replay(self, admin: Admin, deliver: Callable[[Event], object]) -> None:
         self.prepare(admin)

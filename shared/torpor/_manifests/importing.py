@@ -16,9 +16,18 @@ def import_main(folder: Path) -> ModuleType:
     """As functions-framework does: its neighbours come last on the path, or by relative import."""
     name = "_function_" + re.sub(r"\W", "_", folder.name)
     _make_room(folder, name)
-    spec = importlib.util.spec_from_file_location(
-        name, folder / "main.py", submodule_search_locations=[str(folder)]
-    )
+    return _execute(name, folder / "main.py", [str(folder)])
+
+
+def import_beside(main: Path, file: Path) -> ModuleType:
+    """Into the package of a `main.py` that has been imported, so that relative imports work."""
+    loaded = next(name for name, found in _imported() if found == str(main))
+    package = sys.modules[loaded].__package__
+    return _execute(".".join(filter(None, (package, file.stem))), file, None)
+
+
+def _execute(name: str, file: Path, search: list[str] | None) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(name, file, submodule_search_locations=search)
     assert spec
     assert spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -42,17 +42,19 @@ class ManagedFields:
 
         dropped = _with_maps(before) - _with_maps(set().union(*self._owned.values())) - {_METADATA}
         result: JSON = self._shape.without(self._shape.merge(live, body), dropped)
-        changed = self._compare(live, result)
+        old, new = self._fields(live), self._fields(result)
         if not force:
-            self._refuse_conflicts(changed)
-        self._take_from_others(changed, live, result)
+            self._refuse_conflicts(_changed(old, new))
+        self._take_from_others(old, new)
         return result
 
     def update(self, live: JSON, result: JSON) -> None:
-        changed = self._compare(live, result)
-        self._take_from_others(changed, live, result)
-        mine = self._owned.get(self._writer, set()) | changed
-        self._owned[self._writer] = mine & self._fields(result).keys()
+        if self._writer.subresource:  # It reaches nothing else, and the rest may be large.
+            live, result = ({k: o[k] for k in o.keys() & {"status"}} for o in (live, result))
+        old, new = self._fields(live), self._fields(result)
+        self._take_from_others(old, new)
+        mine = self._owned.get(self._writer, set()) | _changed(old, new)
+        self._owned[self._writer] = mine & new.keys()
 
     def entries(self, api_version: str, now: str) -> list[JSON]:
         own = {"manager": self._writer.name, "operation": self._writer.operation}
@@ -71,13 +73,8 @@ class ManagedFields:
         del found[_METADATA]
         return found
 
-    def _compare(self, live: JSON, result: JSON) -> set[Path]:
-        """The fields that are new, or have another value."""
-        old = self._fields(live)
-        return {p for p, value in self._fields(result).items() if old.get(p, _ABSENT) != value}
-
-    def _take_from_others(self, changed: Set[Path], live: JSON, result: JSON) -> None:
-        lost = changed | (self._fields(live).keys() - self._fields(result).keys())
+    def _take_from_others(self, old: Mapping[Path, Any], new: Mapping[Path, Any]) -> None:
+        lost = _changed(old, new) | (old.keys() - new.keys())
         for who in self._owned.keys() - {self._writer}:
             self._owned[who] -= lost
 
@@ -95,6 +92,11 @@ class ManagedFields:
         if causes:
             text = "; ".join(f"{cause['message']}: {cause['field']}" for cause in causes)
             raise Refusal(409, "Conflict", f"Apply failed: {text}", causes=causes)
+
+
+def _changed(old: Mapping[Path, Any], new: Mapping[Path, Any]) -> set[Path]:
+    """The fields that are new, or have another value."""
+    return {path for path, value in new.items() if old.get(path, _ABSENT) != value}
 
 
 def _with_maps(paths: Set[Path]) -> set[Path]:

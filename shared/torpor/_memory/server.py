@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, unquote
 
@@ -58,7 +59,16 @@ class MemoryServer(Connection):
         self._pages = 0
         for function in functions:
             self.install(function)
+        self.wipe()
+
+    def wipe(self) -> None:
+        """Start again, with the same kinds and subscribers. They are not told of what goes."""
+        self._store.reset([], 1)
         Client(self, "").post(Ref(NAMESPACE, None, "default"), {"metadata": {"name": "default"}})
+
+    def checkpoint(self) -> Callable[[], None]:
+        """What brings back the objects that it has now. Subscribers are not told of that."""
+        return partial(self._store.reset, self._store.everything(), self._store.version)
 
     def install(self, function: Function) -> None:
         """Serve its CRDs, and every other kind that it declares."""

@@ -36,6 +36,9 @@ class Shape(NamedTuple):
         found: dict[Path, Any] = {}
         for step, (member, shape) in (self._members(value) or {}).items():
             path = (*prefix, step)
+            if not isinstance(member, dict | list):
+                found[path] = member
+                continue
             below = shape.fields(member, path)
             found[path] = _BRANCH if below or shape._members(member) is not None else member
             found |= below

@@ -59,6 +59,12 @@ class Store:
         del self._shelf(ref.kind)[ref.namespace or "", ref.name]
         self._tell(Change(ref, before, None))
 
+    def reset(self, objects: list[tuple[Ref, JSON]], version: int) -> None:
+        self._kinds.clear()
+        self.version = version
+        for ref, obj in objects:
+            self._shelf(ref.kind)[ref.namespace or "", ref.name] = ref, obj
+
     def _shelf(self, kind: Kind) -> dict[tuple[str, str], tuple[Ref, JSON]]:
         return self._kinds[kind.group, kind.name]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Set
 
 from torpor._engine import ownership
 from torpor._kube.objects import JSON, Ref, is_deleting, labels, owner_references
-from torpor._local.recording import Step
+from torpor._local.recording import RecordedEvent, Step, hints_of
 from torpor._manifests.functions import Function, is_built_in
 from torpor._memory.patches import merge_patch
 from torpor._rehearsal.authors import Authors
@@ -151,7 +151,10 @@ class Script:
             )
 
         for transition in sorted(transitions, key=is_behind):
-            yield from (Step(event=event) for event in self._triggers.events(transition))
+            for event in self._triggers.events(*transition):
+                # It is made up after the fact, so its time would be that of saving.
+                fields = {**event.attributes, "time": None, "data": hints_of(event.data)}
+                yield Step(event=RecordedEvent.model_validate(fields))
 
 
 def _without(fields: JSON, names: Set[str]) -> JSON:

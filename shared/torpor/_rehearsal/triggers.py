@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from torpor._kube.objects import JSON, is_kind, labels
-from torpor._local.recording import RecordedEvent, hints_of
+from torpor._kube.objects import JSON, Ref, is_kind, labels
 from torpor._local.relay import matches
-from torpor._local.sources import change_event
+from torpor._local.sources import Event, change_event
 from torpor._manifests.functions import Function
 from torpor._manifests.installation import build_installation
-from torpor._rehearsal.capture import Transition
 
 _SOURCE = "https://kubernetes.default.svc"
 
@@ -19,21 +17,23 @@ class Triggers:
         self._sources = [m["spec"] for m in manifests if m["kind"] == "ApiServerSource"]
         self._filters = [m["spec"]["filters"] for m in manifests if m["kind"] == "Trigger"]
 
-    def events(self, transition: Transition) -> Iterator[RecordedEvent]:
-        ref, old, new = transition
+    def events(self, ref: Ref, before: JSON | None, after: JSON | None) -> Iterator[Event]:
+        for event in self._emitted(ref, before, after):
+            if any(all(matches(f, event.attributes) for f in entry) for entry in self._filters):
+                yield event
+
+    def _emitted(self, ref: Ref, before: JSON | None, after: JSON | None) -> Iterator[Event]:
+        """To a watch, an object that gains or loses the selected labels comes or goes."""
         for source in self._sources:
             for resource in source["resources"]:
-                was, is_now = _selects(resource, old), _selects(resource, new)
-                if is_kind(ref.kind, resource["apiVersion"], resource["kind"]) and (was or is_now):
-                    change = "DELETED" if not is_now else "MODIFIED" if was else "ADDED"
-                    obj = {**transition.obj, "apiVersion": resource["apiVersion"]}
-                    event = change_event(_SOURCE, source["mode"], change, obj)
-                    if any(all(matches(f, event.attributes) for f in fs) for fs in self._filters):
-                        # It is made up after the fact, so its time would be that of saving.
-                        fields = {**event.attributes, "time": None, "data": hints_of(event.data)}
-                        yield RecordedEvent.model_validate(fields)
+                if is_kind(ref.kind, resource["apiVersion"], resource["kind"]):
+                    old, new = _if_selected(resource, before), _if_selected(resource, after)
+                    if obj := new or old:
+                        verb = "MODIFIED" if old and new else "ADDED" if new else "DELETED"
+                        watched = {**obj, "apiVersion": resource["apiVersion"]}
+                        yield change_event(_SOURCE, source["mode"], verb, watched)
 
 
-def _selects(resource: JSON, obj: JSON | None) -> bool:
+def _if_selected(resource: JSON, obj: JSON | None) -> JSON | None:
     wanted = resource.get("selector", {}).get("matchLabels", {})
-    return obj is not None and wanted.items() <= labels(obj).items()
+    return obj if obj and wanted.items() <= labels(obj).items() else None

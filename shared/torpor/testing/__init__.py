@@ -1,6 +1,7 @@
-"""The pytest plugin: the fixtures `torpor_cluster`, `memory_cluster` and `real_cluster`.
+"""The pytest plugin, and `verify` with what a `torpor_verify.py` declares for it.
 
-Each is a `Cluster`. They need the `dev` extra, and no import or setting.
+The fixtures `torpor_cluster`, `memory_cluster` and `real_cluster` are each a `Cluster`. They need
+the `dev` extra, and no import or setting.
 """
 
 import importlib
@@ -8,14 +9,19 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from torpor.testing._cluster import Cluster, Refused
+    from torpor.testing._verify.api import verify
+    from torpor.testing._verify.declarations import StandIn, State, invariant
 
-__all__ = ["Cluster", "Refused"]
+__all__ = ["Cluster", "Refused", "StandIn", "State", "invariant", "verify"]
 
 pytest_plugins = ["torpor.testing._plugin"]
+
+_MODULES = {"Cluster": "_cluster", "Refused": "_cluster", "verify": "_verify.api"}
 
 
 def __getattr__(name: str) -> object:
     """Every pytest run in the environment imports this module, also one without the extra."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module("torpor.testing._cluster"), name)
+    module = _MODULES.get(name, "_verify.declarations")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

@@ -1,5 +1,7 @@
 """The little that differs between the two clusters, and the in-memory side of it."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
 from torpor._kube.connection import Connection
@@ -21,6 +23,18 @@ class Backend(Protocol):
     def catch_up(self) -> list[Change]:
         """Let the cluster's own controllers finish, and return the changes since the last call."""
 
+    def changes(self) -> list[Change]:
+        """The same, without waiting for the controllers."""
+
+    def controllers_held(self) -> AbstractContextManager[None]:
+        """Within it the cluster's own controllers do nothing, so they cannot race with a pass."""
+
+    def wipe(self) -> None:
+        """Remove every object. What is installed stays so."""
+
+    def checkpoint(self) -> Callable[[], None] | None:
+        """What brings back the objects that it has now, if that can be done."""
+
 
 class MemoryBackend:
     def __init__(self) -> None:
@@ -34,9 +48,28 @@ class MemoryBackend:
         return self._server
 
     def catch_up(self) -> list[Change]:
+        self._server.run_controllers()
+        return self.changes()
+
+    def changes(self) -> list[Change]:
         changes = self._changes.copy()
         self._changes.clear()
         return changes
+
+    @contextmanager
+    def controllers_held(self) -> Iterator[None]:
+        self._server.is_eager = False
+        try:
+            yield
+        finally:
+            self._server.is_eager = True
+
+    def wipe(self) -> None:
+        self._server.wipe()
+        self._changes.clear()
+
+    def checkpoint(self) -> Callable[[], None]:
+        return self._server.checkpoint()
 
 
 def kinds_of(function: Function) -> list[Kind]:

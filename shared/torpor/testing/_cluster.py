@@ -25,6 +25,8 @@ from torpor._resource import Resource
 from torpor.testing._backend import Backend
 from torpor.testing._delivery import Delivery
 from torpor.testing._installed import Installed
+from torpor.testing._verify.report import story
+from torpor.testing._verify.saving import rerun
 
 
 class Refused(Exception):
@@ -150,12 +152,19 @@ class Cluster:
 
         Its function gets the recorded events and no others. If that function is not in this
         cluster yet, it is installed by its name.
+
+        One that `torpor verify` has saved is run with its faults, and fails the test with the
+        timeline while it has a finding. That empties the cluster.
         """
         __tracebackhide__ = True
         recording = Recording.load(Path(path))
         if recording.function not in self._delivery.functions:
             self.install(recording.function)
         installed = self._delivery.functions[recording.function]
+        if recording.schedule is not None:
+            if (trial := rerun(installed.function, recording, self._backend)).finding:
+                raise AssertionError("\n".join(story(trial)))
+            return
         with _refusals():
             recording.replay(self._admin, lambda event: self._delivery.play(installed, event))
         self._backend.catch_up()

@@ -1,7 +1,7 @@
 """A function in the test's process, behind its generated sources and Triggers."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,13 +12,12 @@ from torpor._engine.reconcile import run_pass
 from torpor._engine.verdict import Outcome, Verdict, judge
 from torpor._kube.client import Client, Write
 from torpor._kube.connection import Connection
-from torpor._kube.objects import JSON, Ref, is_kind, labels
-from torpor._local.relay import matches
-from torpor._local.sources import Event, change_event
+from torpor._kube.objects import Ref
+from torpor._local.sources import Event
 from torpor._manifests.functions import Function
-from torpor._manifests.installation import build_installation
 from torpor._memory.store import Change
 from torpor._outcomes import Skip
+from torpor._rehearsal.triggers import Triggers
 from torpor._serve.dispatch import Dispatcher
 from torpor._serve.events import parse
 from torpor._serve.settings import Settings
@@ -37,19 +36,12 @@ class Installed:
         self._bugs: list[Exception] = []
         self._reconcilers = [self._instrument(r, stand_ins) for r in function.reconcilers]
         self._dispatcher = Dispatcher(function.name, self._reconcilers, connection, _SETTINGS)
-        manifests = build_installation(function).knative
-        self._sources = [m["spec"] for m in manifests if m["kind"] == "ApiServerSource"]
-        self._filters = [m["spec"]["filters"] for m in manifests if m["kind"] == "Trigger"]
+        self._triggers = Triggers(function)
 
     def hear(self, changes: Iterable[Change]) -> list[Event]:
         """The events that would reach it. Of those that say the same of one object, the last."""
-        events = (event for change in changes for event in self._emitted(change))
-        passed = (
-            event
-            for event in events
-            if any(all(matches(f, event.attributes) for f in entry) for entry in self._filters)
-        )
-        return list({(e.attributes["type"], e.attributes["subject"]): e for e in passed}.values())
+        events = (event for change in changes for event in self._triggers.events(*change))
+        return list({(e.attributes["type"], e.attributes["subject"]): e for e in events}.values())
 
     def deliver(self, event: Event) -> bool:
         """Returns whether it asks for the event again."""
@@ -68,18 +60,6 @@ class Installed:
                 client.deadline = time.monotonic() + _SETTINGS.pass_seconds
                 self._check(run_pass(client, reconciler, key, (), datetime.now(UTC)).verdict)
         return client.writes
-
-    def _emitted(self, change: Change) -> Iterator[Event]:
-        """To a watch, an object that gains or loses the selected labels comes or goes."""
-        for source in self._sources:
-            for resource in source["resources"]:
-                if is_kind(change.ref.kind, resource["apiVersion"], resource["kind"]):
-                    wanted = resource.get("selector", {}).get("matchLabels", {})
-                    old, new = (_if_labelled(o, wanted) for o in (change.before, change.after))
-                    if obj := new or old:
-                        verb = "MODIFIED" if old and new else "ADDED" if new else "DELETED"
-                        watched = {**obj, "apiVersion": resource["apiVersion"]}
-                        yield change_event("pytest", source["mode"], verb, watched)
 
     def _instrument(self, reconciler: Reconciler, ports: dict[str, Port[..., Any]]) -> Reconciler:
         hooks: dict[str, Any] = {
@@ -116,7 +96,3 @@ class _Observed:
             if not isinstance(error, Skip) and judge(error, sensitive=True).outcome is Outcome.BUG:
                 self._bugs.append(error)
             raise
-
-
-def _if_labelled(obj: JSON | None, wanted: JSON) -> JSON | None:
-    return obj if obj and wanted.items() <= labels(obj).items() else None

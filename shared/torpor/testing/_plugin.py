@@ -56,7 +56,7 @@ def real_cluster(
     from torpor.testing._real import RealBackend
 
     with ExitStack() as cleanup:
-        backend = RealBackend(_torpor_plane.admin, tmp_path_factory.mktemp("torpor"))
+        backend = RealBackend(_torpor_plane, tmp_path_factory.mktemp("torpor"))
         cleanup.callback(backend.close)
         yield Cluster(backend, cleanup)
 

@@ -4,7 +4,9 @@ Changes are found by comparing lists, not by watching: a watch cannot say that n
 its way, and a test would have to sleep.
 """
 
-from contextlib import ExitStack, suppress
+import signal
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from torpor._kube.connection import Connection
 from torpor._kube.errors import ApiError
 from torpor._kube.objects import JSON, Kind, Ref, condition, is_deleting, owner_references
 from torpor._local.admin import Admin
+from torpor._local.control_plane import ControlPlane
 from torpor._local.errors import LocalError
 from torpor._local.stand_ins import build_stand_in
 from torpor._local.waiting import wait_for
@@ -25,16 +28,19 @@ from torpor.testing._backend import MANAGER, kinds_of
 from torpor.testing._slate import Slate
 
 _Snapshot = dict[Ref, JSON]
+_VOLUME_PROTECTION = "kubernetes.io/pvc-protection"  # No pod is scheduled, so it soon goes.
 
 
 class RealBackend:
-    """`owner` installs what stays for the whole session: CRDs and roles."""
+    """CRDs and roles stay for as long as the control plane does."""
 
-    def __init__(self, owner: Admin, folder: Path) -> None:
-        self._owner = owner
+    def __init__(self, plane: ControlPlane, folder: Path) -> None:
+        self._owner = owner = plane.admin
+        self._plane = plane
         self._folder = folder
         self._slate = Slate(owner)
         self._accounts = ExitStack()
+        self._connections: dict[str, Connection] = {}
         self.admin = Admin(self._slate.connect(owner.kubeconfig), MANAGER)
         self._kinds = [DEPLOYMENT, STATEFUL_SET, POD]
         self._seen = self._look()
@@ -43,7 +49,28 @@ class RealBackend:
         self._accounts.close()
         self._slate.wipe()
 
+    def wipe(self) -> None:
+        self._slate.wipe()
+        self._seen = self._look()
+
+    def checkpoint(self) -> None:
+        return None
+
+    @contextmanager
+    def controllers_held(self) -> Iterator[None]:
+        manager = self._plane.processes["kube-controller-manager"].popen
+        manager.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            manager.send_signal(signal.SIGCONT)
+
     def install(self, function: Function) -> Connection:
+        if function.name not in self._connections:
+            self._connections[function.name] = self._install(function)
+        return self._connections[function.name]
+
+    def _install(self, function: Function) -> Connection:
         installation = build_installation(function)
         self._owner.put_all(installation.crds)
         defined = {crd["metadata"]["name"] for crd in installation.crds}
@@ -59,7 +86,7 @@ class RealBackend:
         return self._slate.connect(self._accounts.enter_context(access))
 
     def catch_up(self) -> list[Change]:
-        before, after = self._seen, self._seen
+        after = self._seen
         pending: list[str] = []
 
         def is_at_rest() -> bool:
@@ -72,7 +99,13 @@ class RealBackend:
             wait_for("the cluster's controllers", is_at_rest)
         except LocalError as error:
             raise AssertionError(f"{error}, because of {', '.join(pending)}") from None
-        self._seen = after
+        return self._move_on(after)
+
+    def changes(self) -> list[Change]:
+        return self._move_on(self._look())
+
+    def _move_on(self, after: _Snapshot) -> list[Change]:
+        before, self._seen = self._seen, after
         changes = []
         for ref in before | after:
             old, new = before.get(ref), after.get(ref)
@@ -105,7 +138,8 @@ class RealBackend:
                 content = [o for found, o in snapshot.items() if found.namespace == ref.name]
                 is_held = any(o["metadata"].get("finalizers") for o in (obj, *content))
                 return not (is_held and all(map(is_deleting, content)))
-            return ref.kind == POD and not obj["metadata"].get("finalizers")
+            finalizers = obj["metadata"].get("finalizers", [])
+            return (ref.kind == POD and not finalizers) or _VOLUME_PROTECTION in finalizers
         owners = owner_references(obj)
         if owners and all(self._is_gone(ref, owner, snapshot) for owner in owners):
             # The collector would, but it takes up to 30 s to learn of a new CRD.

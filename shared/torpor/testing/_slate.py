@@ -75,6 +75,7 @@ class Slate:
             wait_for(f"the namespace {home} to empty", partial(self._empty, home))
         for ref in namespaces:
             wait_for(f"{ref} to go", partial(self._remove_namespace, ref))
+        self._created.clear()
 
     def _empty(self, namespace: str) -> bool:
         left = [

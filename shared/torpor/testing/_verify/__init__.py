@@ -1,0 +1,1 @@
+"""`torpor verify`: a function's scenarios, run again and again under faults."""

@@ -1,0 +1,44 @@
+"""Which schedules to run, when there are too many for all."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+
+from torpor.testing._verify.faults import CRASH, ERROR, EVENTS, MIXED, RACE, Candidate
+from torpor.testing._verify.survey import TAMPERED
+
+SHARES = {CRASH: 3, ERROR: 2, EVENTS: 1, RACE: 10, TAMPERED: 2, MIXED: 2}
+
+BUDGET = 40_000
+"""In requests rather than seconds, or a seed would not repeat. It takes about half a minute."""
+_LEAST = 30
+
+
+def choose(
+    candidates: Iterable[Candidate], rng: random.Random, count: int | None
+) -> list[Candidate]:
+    """Some of every sort before a second of any, and then the short ones first."""
+    ranked = list(candidates)
+    rng.shuffle(ranked)
+    ranked = _spread(ranked, lambda c: (c.schedule.kind, c.variety), lambda _: 1)
+    ranked = _spread(ranked, lambda c: (c.schedule.kind, c.sort), lambda c: c.weight)
+    ranked = _spread(ranked, lambda c: c.schedule.kind, lambda c: SHARES[c.schedule.kind])
+    if count is None:
+        spent = 0
+        count = max(_LEAST, sum((spent := spent + c.cost) <= BUDGET for c in ranked))
+    return sorted(ranked[:count], key=lambda c: (len(c.schedule.moves), c.cost))
+
+
+def _spread(
+    candidates: list[Candidate],
+    group: Callable[[Candidate], Hashable],
+    share: Callable[[Candidate], int],
+) -> list[Candidate]:
+    """The groups take turns, as often as their shares say. Each keeps its own order."""
+    taken = Counter[Hashable]()
+
+    def turn(candidate: Candidate) -> float:
+        taken[key := group(candidate)] += 1
+        return taken[key] / share(candidate)
+
+    return sorted(candidates, key=turn)
