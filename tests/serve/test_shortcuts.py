@@ -1,13 +1,27 @@
 """Coalescing and the dropping of echoes save work, and must never lose any."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import torpor
 from tests.support.driver import crash
-from tests.support.widgets import WIDGET, make_parts, widget
+from tests.support.fleet import Fleet
+from tests.support.validators import arguments, validator
+from tests.support.widgets import (
+    WIDGET,
+    Widget,
+    WidgetStatus,
+    config_map,
+    declare,
+    make_parts,
+    widget,
+)
+from torpor._kube.objects import annotations
 from torpor._local.waiting import wait_for
+from torpor._serve import coalescing
 from torpor._serve.coalescing import Coalescer
 from torpor._serve.settings import Settings
 from torpor.kinds import CONFIG_MAP
@@ -73,7 +87,7 @@ def test_coalesced_events_keep_their_prune_candidates(cluster, drive):
         ("DELETED", "Resource", True, False),
     ],
 )
-def test_only_the_echo_of_a_child_write_is_dropped(
+def test_a_childs_event_is_dropped_only_if_it_echoes_our_write(
     cluster, drive, change, mode, shortcuts, is_dropped
 ):
     function = drive(make_parts, settings={"shortcuts": shortcuts})
@@ -92,6 +106,144 @@ def test_the_echo_of_a_pass_that_failed_is_not_dropped(cluster, drive):
     function.notify(cluster.get(CONFIG_MAP, "part"), "ADDED")
 
     assert cluster.ready(WIDGET, "w")["status"] == "True"
+
+
+def report_on_part(widget, ctx) -> WidgetStatus:
+    (part,) = ctx.apply(config_map("part"))
+    return WidgetStatus(text=part["data"].get("theirs"))
+
+
+def test_a_status_that_undid_a_newer_skip_is_put_right_by_its_echo():
+    fleet = Fleet(declare(report_on_part))
+    cluster, (slow,) = fleet.cluster, fleet.instances
+    cluster.create(widget())
+    fleet.deliver_all()
+
+    def undo():
+        other = fleet.another()
+        other.notify(cluster.patch(CONFIG_MAP, "part", {"data": {"theirs": None}}))
+        assert other.writes == []
+        fleet.changes.clear()
+
+    cluster.patch(CONFIG_MAP, "part", {"data": {"theirs": "fleeting"}})
+    slow.before("PATCH widgets/w/status", undo)
+
+    assert fleet.deliver_all().count("PATCH widgets/w/status") == 2
+    assert "text" not in cluster.get(WIDGET, "w")["status"]
+
+
+def test_a_function_that_reads_its_own_status_hears_of_each():
+    class Staged(Widget):
+        status: WidgetStatus = WidgetStatus()
+
+    def advance(widget, ctx) -> WidgetStatus:
+        return WidgetStatus(text="second" if widget.status.text else "first")
+
+    fleet = Fleet(declare(advance, Staged))
+    fleet.cluster.create(widget())
+
+    fleet.deliver_all()
+
+    assert fleet.cluster.get(WIDGET, "w")["status"]["text"] == "second"
+
+
+def test_what_a_webhook_adds_to_our_finalizer_is_news(kotal, monkeypatch):
+    fleet = Fleet(kotal)
+    tap, send = fleet.instances[0].tap, fleet.server.send
+
+    def mutate(method, path, *, body, **options):
+        if body and b'"finalizers"' in body:
+            body = json.dumps(json.loads(body) | {"spec": {"graffiti": "added"}}).encode()
+        return send(method, path, body=body, **options)
+
+    monkeypatch.setattr(tap, "_send", mutate)
+    fleet.cluster.create(validator())
+
+    fleet.deliver_all()
+
+    assert "added" in " ".join(arguments(fleet.cluster))
+
+
+MANY = [f"part-{n}" for n in range(10)]
+
+
+@pytest.mark.parametrize("parts", [MANY[:1], MANY])
+def test_a_function_that_waits_for_its_own_write_is_woken_by_it(parts):
+    def in_two_steps(widget, ctx):
+        was_there = ctx.child(CONFIG_MAP, "part-0")
+        make_parts(widget, ctx)
+        if not was_there:
+            raise torpor.Waiting("for the parts")
+
+    fleet = Fleet(declare(in_two_steps))
+    fleet.cluster.create(widget(parts=parts))
+    fleet.deliver_next()
+    fleet.changes.pop()  # The status write's echo.
+
+    fleet.deliver_all()
+
+    assert fleet.cluster.ready(WIDGET, "w")["status"] == "True"
+
+
+def test_a_child_that_was_found_right_for_an_overtaken_spec_is_still_news():
+    fleet = Fleet(declare(make_parts))
+    cluster, (slow,) = fleet.cluster, fleet.instances
+    fleet.another().notify(cluster.create(widget(parts=MANY)))
+
+    def edit_and_roll_back():
+        before = cluster.list(CONFIG_MAP)
+        fleet.another().notify(cluster.edit(WIDGET, "w", text="second"))
+        fleet.changes.clear()
+        for part in before:
+            changes = {"metadata": {"annotations": annotations(part)}, "data": part["data"]}
+            cluster.patch(CONFIG_MAP, part["metadata"]["name"], changes)
+
+    slow.before("GET configmaps/part-0", edit_and_roll_back)
+    slow.reconcile("w")
+
+    fleet.deliver_all()
+
+    assert {part["data"]["text"] for part in cluster.list(CONFIG_MAP)} == {"second"}
+
+
+def test_two_instances_do_not_drop_each_others_retries():
+    def failing(widget, ctx):
+        make_parts(widget, ctx)
+        raise torpor.Waiting("for a sign", retry=True)
+
+    fleet = Fleet(declare(failing), size=2)
+    fleet.another().notify(fleet.cluster.create(widget(parts=MANY)))
+    (one, other), parts = fleet.instances, fleet.cluster.list(CONFIG_MAP)
+
+    deliveries = [(one, parts[0]), (other, parts[1]), (other, parts[0]), (one, parts[1])]
+
+    assert all(instance.notify(part).retry for instance, part in deliveries)
+
+
+def test_someone_elses_deletion_is_news_among_the_echoes_of_ours():
+    fleet = Fleet(declare(make_parts))
+    fleet.cluster.create(widget(parts=MANY))
+    fleet.deliver_all()
+    fleet.cluster.edit(WIDGET, "w", parts=MANY[:1])
+    fleet.deliver_next()
+    fleet.cluster.delete(CONFIG_MAP, "part-0")
+
+    fleet.deliver_all()
+
+    assert fleet.cluster.names(CONFIG_MAP) == {"part-0"}
+
+
+def test_what_is_remembered_is_bounded_and_the_oldest_goes_first(monkeypatch):
+    monkeypatch.setattr(coalescing, "_MAX_ECHOES", 4)
+    monkeypatch.setattr(coalescing, "_MAX_SIGHTINGS", 4)
+    echoes, recollections = coalescing.Echoes(), coalescing.Recollections()
+
+    for parent in "abc":
+        echoes.expect([(parent, 1), (parent, 2)])
+        recollections.keep(parent, {1: None, 2: None})
+
+    assert [echoes.take((parent, 2)) for parent in "abc"] == [False, True, True]
+    assert [len(recollections.take(parent)) for parent in "abc"] == [0, 2, 2]
 
 
 def test_a_deleted_childs_reference_finds_its_parent_in_the_inventories(cluster, drive):

@@ -1,5 +1,6 @@
 """A function instance inside the test's process, whose requests can be seen and interrupted."""
 
+import json
 import os
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlsplit
@@ -33,10 +34,14 @@ class Request:
 
 
 class Tap(Connection):
-    def __init__(self, kubeconfig):
-        super().__init__(str(kubeconfig))
+    """`cluster` is a kubeconfig, or a connection such as an in-memory cluster."""
+
+    def __init__(self, cluster):
+        super().__init__(None if isinstance(cluster, Connection) else str(cluster))
+        self._send = cluster.send if isinstance(cluster, Connection) else super().send
         self.requests = []
         self.statuses = []
+        self.written = []
         self.hooks = []
 
     def send(self, method, path, **options):
@@ -44,8 +49,10 @@ class Tap(Connection):
         for hook in list(self.hooks):
             hook(request)
         self.requests.append(request)
-        response = super().send(method, path, **options)
+        response = self._send(method, path, **options)
         self.statuses.append(response.status)
+        if request.is_write and response.status < 300:
+            self.written.append(json.loads(response.data))
         return response
 
 

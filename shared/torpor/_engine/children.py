@@ -6,11 +6,20 @@ from datetime import datetime
 
 from torpor._engine import drift, ownership, takeover
 from torpor._engine.desired import Child
+from torpor._engine.echoes import Version, end_of, version_of
+from torpor._engine.foresight import Foresight, Sighting, sight
 from torpor._engine.inputs import Inputs, Query, StartOver
 from torpor._engine.parent import Parent
 from torpor._kube.client import Client
 from torpor._kube.errors import ApiError
-from torpor._kube.objects import JSON, Kind, Ref, controller_of, is_deleting, owner_references
+from torpor._kube.objects import (
+    JSON,
+    Kind,
+    Ref,
+    controller_of,
+    is_deleting,
+    owner_references,
+)
 from torpor._outcomes import ChildError, ChildFailure
 
 _MAX_ROUNDS = 12
@@ -19,7 +28,7 @@ _MAX_ROUNDS = 12
 @dataclass(frozen=True)
 class _Step:
     write: Callable[[], JSON | None]
-    creates: bool = False
+    needs_confirm: bool = True
     is_last: bool = True
 
 
@@ -29,8 +38,11 @@ _Planner = Callable[[Ref, JSON | None], _Step | None]
 class Children:
     """The children of one parent, during one attempt."""
 
-    def __init__(self, client: Client, inputs: Inputs, parent: Parent, now: datetime) -> None:
+    def __init__(
+        self, client: Client, inputs: Inputs, parent: Parent, foresight: Foresight, now: datetime
+    ) -> None:
         self._client = client
+        self._foresight = foresight
         self._now = now
         self._inputs = inputs
         self._parent = parent
@@ -40,8 +52,11 @@ class Children:
         """What the function has asked for, whether or not it could be written."""
         self.ends: dict[Ref, ChildFailure | None] = {}
         """Of those, the ones that were tried: why each failed, or None."""
-        self.versions: set[tuple[str, str]] = set()
-        """The uid and resourceVersion that each write gave."""
+        self.sightings: dict[Ref, Sighting | None] = {}
+        """And how those were left, for the next pass."""
+        self.written: set[Version] = set()
+        self.removed: set[Version] = set()
+        """Those that went at once, and that the function had not looked at."""
 
     def look(self, ref: Ref) -> JSON | None:
         """The object at this address, whoever owns it, for the caller to base a decision on.
@@ -93,8 +108,15 @@ class Children:
         if not all(ownership.can_own(self._parent.ref, ref) for ref in bodies):
             self._parent.add_finalizer()
         self.wanted.update(bodies)
-        failures = self._try(bodies, lambda ref, live: self._plan_apply(ref, bodies[ref], live))
-        self.ends.update({ref: failures.get(ref) for ref in bodies})
+        rest = dict(bodies)
+        for ref, result in self._foresight.write_ahead(bodies, already_read=self._live.keys()):
+            self._wrote(ref, result)
+            del rest[ref]
+        failures = self._try(rest, lambda ref, live: self._plan_apply(ref, bodies[ref], live))
+        for ref in bodies:
+            self.ends[ref] = failures.get(ref)
+            live = None if ref in failures else self._live[ref]
+            self.sightings[ref] = sight(self._parent, ref, live, self._client.manager)
         if failures:
             raise ChildError(list(failures.values()))
         return [self._live[ref] or {} for ref in bodies]
@@ -162,12 +184,19 @@ class Children:
             changes = {"metadata": {"ownerReferences": others}}
             return _Step(lambda: self._client.patch(ref, changes, live))
 
-        self._converge((ref for ref in candidates if not ownership.is_claim_address(ref)), plan)
+        refs = (ref for ref in candidates if not ownership.is_claim_address(ref))
+        self._converge(sorted(refs, key=str), plan)
+
+    def found(self) -> set[Version]:
+        """The wanted children that this attempt has read and not written."""
+        wanted = filter(None, map(self._live.get, self.wanted))
+        return set(map(version_of, wanted)) - self.written
 
     def _plan_apply(self, ref: Ref, body: JSON, live: JSON | None) -> _Step | None:
         client = self._client
+        self._foresight.raise_refusal(ref, live)
         if live is None:
-            return _Step(lambda: client.create(ref, body), creates=True)
+            return _Step(lambda: client.create(ref, body), needs_confirm=False)
         self.check_ours(ref, live)
         if is_deleting(live):
             raise _terminating(ref)
@@ -188,7 +217,8 @@ class Children:
                 client.dry_run(ref, body, live, force=False)
             except ApiError as refusal:
                 takeover.refuse_to_fight(ref, live, refusal)
-        return _Step(lambda: client.apply(ref, body, live))
+        is_confirmed = self._foresight.predates_inputs(ref, live)
+        return _Step(lambda: client.apply(ref, body, live), needs_confirm=not is_confirmed)
 
     def _adopt(self, ref: Ref, live: JSON) -> _Step | None:
         named = self._parent.reconciler.named_child(ref)
@@ -228,7 +258,7 @@ class Children:
 
             # After the reads and before the writes. A newer pass has then either written before
             # our read, and the confirm fails, or writes after it, and the preconditions decide.
-            if not all(step.creates for step in steps.values()):
+            if any(step.needs_confirm for step in steps.values()):
                 self._inputs.confirm()
 
             for ref, step in steps.items():
@@ -259,10 +289,12 @@ class Children:
     def _wrote(self, ref: Ref, result: JSON | None) -> None:
         self._inputs.wrote(ref, result)
         if result is None:
-            del self._live[ref]  # A finalizer may keep it; whoever cares must look again.
+            last = self._live.pop(ref)  # A finalizer may keep it; whoever cares must look again.
+            if last and not last["metadata"].get("finalizers") and ref not in self._shown:
+                self.removed.add(end_of(last))
         else:
             self._live[ref] = result
-            self.versions.add((result["metadata"]["uid"], result["metadata"]["resourceVersion"]))
+            self.written.add(version_of(result))
 
 
 def _refusal(ref: Ref, error: ApiError) -> ChildFailure:

@@ -1,6 +1,7 @@
 """The parent as one attempt sees it, and our finalizer on it."""
 
 from torpor._declarations import Reconciler
+from torpor._engine.echoes import Version, version_of
 from torpor._engine.inputs import Inputs, Query, StartOver
 from torpor._kube.client import Client
 from torpor._kube.errors import ApiError
@@ -25,6 +26,8 @@ class Parent:
         self.query = Query(ref.kind, ref.namespace, ref.name, fields=fields)
         self.live: JSON = next(iter(inputs.read(self.query)), {})
         """Empty if the parent is gone."""
+        self.written: set[Version] = set()
+        """Those of our writes that no other pass needs to follow."""
 
     @property
     def uid(self) -> str | None:
@@ -62,12 +65,16 @@ class Parent:
             if error.code in (404, 409):
                 raise StartOver from None
             raise
-        self._update(patched)
+        self._update(patched, is_news=False)
 
     def write_status(self, status: JSON) -> bool:
         """Returns False if the kind has no status subresource."""
+        # A pass beside ours may have seen a newer child, and found the old status right for it. It
+        # cannot have if that status is of an older generation, unless the schema is not ours.
+        is_first = self.status.get("observedGeneration") != status.get("observedGeneration")
+        is_news = not is_first or bool(self.reconciler.inherited_status)
         try:
-            self._update(self._client.write_status(self.ref, status, self.live))
+            self._update(self._client.write_status(self.ref, status, self.live), is_news=is_news)
         except ApiError as error:
             if error.is_conflict:
                 raise StartOver from None
@@ -77,6 +84,9 @@ class Parent:
             return False
         return True
 
-    def _update(self, written: JSON) -> None:
+    def _update(self, written: JSON, *, is_news: bool) -> None:
+        # A webhook may have added to our write, or the function may read its own status.
+        if not is_news and self.query.fingerprint(written) == self.query.fingerprint(self.live):
+            self.written.add(version_of(written))
         self.live = written
         self._inputs.wrote(self.ref, written)

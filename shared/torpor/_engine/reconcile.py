@@ -4,7 +4,7 @@ import copy
 import uuid
 from collections.abc import Iterable, Set
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from pydantic import BaseModel, ValidationError
@@ -14,6 +14,8 @@ from torpor._engine import ownership
 from torpor._engine.children import Children
 from torpor._engine.claims import Claims
 from torpor._engine.context import Context
+from torpor._engine.echoes import MANY, Version, no_news
+from torpor._engine.foresight import Foresight, Sightings
 from torpor._engine.inputs import Inputs, StartOver, selector
 from torpor._engine.lease import Busy
 from torpor._engine.outside import Outside
@@ -33,26 +35,35 @@ from torpor._resource import describe
 @dataclass(frozen=True)
 class Result:
     verdict: Verdict
-    versions: Set[tuple[str, str]] = frozenset()
-    """The uid and resourceVersion of each child that the last attempt wrote."""
+    versions: Set[Version] = frozenset()
+    """Those whose events bring no news."""
     lost_events: tuple[str, ...] = ()
     new_warnings: tuple[str, ...] = ()
     has_let_go: bool = False
     """Whether a parent that waits for a claim may now be able to run."""
+    sightings: Sightings = field(default_factory=dict)
+    """For the next pass over this parent."""
 
 
 def run_pass(
-    client: Client, reconciler: Reconciler, key: Ref, candidates: Iterable[Ref], now: datetime
+    client: Client,
+    reconciler: Reconciler,
+    key: Ref,
+    candidates: Iterable[Ref],
+    now: datetime,
+    *,
+    sightings: Sightings | None = None,
 ) -> Result:
     """Bring one parent's children into line. The client's deadline is the time budget.
 
     `candidates` are objects that may need pruning. Like the key, they are only hints.
+    `sightings`, an earlier pass's or empty, allow it to write children that it has not read.
     """
     known, has_let_go = set(candidates), False
     identity = uuid.uuid4().hex
     while True:
         try:
-            attempt = _Attempt(client, reconciler, key, known, now, identity)
+            attempt = _Attempt(client, reconciler, key, known, now, identity, sightings)
             try:
                 result = attempt.run()
             finally:
@@ -63,6 +74,7 @@ def run_pass(
         except StartOver:
             # What an overtaken attempt made may be listed nowhere else.
             known.update(w.ref for w in client.writes if w.ref.kind in reconciler.child_kinds)
+            sightings = sightings and dict.fromkeys(sightings)  # Whoever overtook us has written.
             continue
         except Exception as error:
             result = Result(judge(error, sensitive=reconciler.handles_secrets))
@@ -78,15 +90,18 @@ class _Attempt:
         hints: Set[Ref],
         now: datetime,
         identity: str,
+        sightings: Sightings | None,
     ) -> None:
         self._client = client
         self._reconciler = reconciler
         self._inputs = inputs = Inputs(client)
         self._parent = parent = Parent(client, inputs, reconciler, key)
-        self._children = children = Children(client, inputs, parent, now)
         self._inventory = inventory_of(reconciler, parent.live)
         self._candidates = {*hints, *(self._inventory or ())}
         self._candidates.update(Ref(child.kind, key.name, child.name) for child in reconciler.named)
+        self._has_memory = sightings is not None
+        foresight = Foresight(client, parent, sightings, self._candidates)
+        self._children = children = Children(client, inputs, parent, foresight, now)
         self._workload = None
         if exclusive := reconciler.exclusive:
             claims = Claims(inputs, parent, children, self._candidates)
@@ -129,11 +144,21 @@ class _Attempt:
             inventory = {*self._children.wanted, *unpruned}
             self._report.publish(verdict, fields=fields, inventory=inventory)
 
+        children = self._children
+        found = children.found() if self._has_memory and len(children.wanted) > MANY else set()
         # A newer pass may have skipped a child just before we wrote it, and will not look again.
-        if len(self._client.writes) > writes_before:
+        # And what we found is right only for the inputs that we read before it.
+        if len(self._client.writes) > writes_before or found:
             self._inputs.confirm(but=parent.query if self._report.wrote_status else None)
+        versions = no_news(
+            verdict,
+            parent=parent.written,
+            written=children.written,
+            removed=children.removed,
+            found=found,
+        )
         lost, warnings = tuple(self._report.events.lost), tuple(self._report.new_warnings)
-        return Result(verdict, self._children.versions, lost, warnings)
+        return Result(verdict, versions, lost, warnings, sightings=children.sightings)
 
     def _reconcile(self) -> tuple[Verdict, BaseModel | None]:
         try:

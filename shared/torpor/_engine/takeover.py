@@ -23,7 +23,7 @@ def changes(ref: Ref, desired: JSON, live: JSON, parent_uid: str, manager: str) 
     """
     if not any(owner["uid"] == parent_uid for owner in owner_references(live)):
         return None
-    reference = "k:" + json.dumps({"uid": parent_uid}, separators=(",", ":"))
+    reference = _reference_field(parent_uid)
     ours = applied_fields(live, manager) or {}
     others = _foreign_entries(live, manager)
     earlier = {e["manager"] for e in others if reference in _owner_fields(e["fieldsV1"])}
@@ -90,6 +90,16 @@ def has_returned(live: JSON, manager: str) -> bool:
     return any(entry["manager"] == earlier for entry in _foreign_entries(live, manager))
 
 
+def is_complete(live: JSON, manager: str) -> bool:
+    """Whether there is nothing to take and nobody to give way to, whatever is applied next."""
+    references = {_reference_field(owner["uid"]) for owner in owner_references(live)}
+    return (
+        references <= _owner_fields(applied_fields(live, manager) or {}).keys()
+        and not any(_owner_fields(e["fieldsV1"]) for e in _foreign_entries(live, manager))
+        and not has_returned(live, manager)
+    )
+
+
 def refuse_to_fight(ref: Ref, live: JSON, refusal: ApiError) -> None:
     """Given why an unforced apply failed, raise unless forcing it takes nothing from that manager.
 
@@ -118,6 +128,10 @@ def _foreign_entries(live: JSON, manager: str) -> list[JSON]:
         for entry in live["metadata"].get("managedFields") or []
         if entry.get("manager") not in (None, manager) and not entry.get("subresource")
     ]
+
+
+def _reference_field(uid: str) -> str:
+    return "k:" + json.dumps({"uid": uid}, separators=(",", ":"))
 
 
 def _owner_fields(fields: JSON) -> JSON:

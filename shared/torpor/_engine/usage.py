@@ -19,7 +19,7 @@ _CLAIM_LABEL = "torpor.dev/claim-"
 
 
 def claim_labels(ids: Iterable[str]) -> dict[str, str]:
-    return {_CLAIM_LABEL + claim_id: "true" for claim_id in ids}
+    return {_CLAIM_LABEL + claim_id: "true" for claim_id in sorted(ids)}
 
 
 def labelled(stateful_set: JSON | None) -> set[str]:

@@ -2,15 +2,20 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from torpor._engine.foresight import Sightings
+from torpor._kube.objects import Ref
+
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-_MAX_ECHOES = 4096
+# Each yields to a single parent that has more, which would otherwise push out its own.
+_MAX_ECHOES = 8192
+_MAX_SIGHTINGS = 8192
 
 
 @dataclass
@@ -55,18 +60,45 @@ class Coalescer(Generic[Item, Answer]):
 
 
 class Echoes:
-    """The writes of completed passes, whose events therefore bring no news."""
+    """What completed passes have dealt with, and whose events therefore bring no news."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._expected: OrderedDict[Hashable, None] = OrderedDict()
 
-    def expect(self, writes: Iterable[Hashable]) -> None:
+    def expect(self, writes: Collection[Hashable]) -> None:
         with self._lock:
-            self._expected.update(dict.fromkeys(writes))
-            while len(self._expected) > _MAX_ECHOES:
+            for write in writes:
+                self._expected[write] = None
+                self._expected.move_to_end(write)
+            while writes and len(self._expected) > max(_MAX_ECHOES, len(writes)):
                 self._expected.popitem(last=False)
 
     def take(self, write: Hashable) -> bool:
         with self._lock:
             return self._expected.pop(write, False) is None
+
+
+class Recollections:
+    """How the latest pass over each parent left its children. The longest unused are forgotten."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._by_parent: OrderedDict[Ref, Sightings] = OrderedDict()
+        self._count = 0
+
+    def take(self, parent: Ref) -> Sightings:
+        with self._lock:
+            sightings = self._by_parent.pop(parent, {})
+            self._count -= len(sightings)
+        return sightings
+
+    def keep(self, parent: Ref, sightings: Sightings) -> None:
+        """Must follow a `take` for the same parent."""
+        if not sightings:
+            return
+        with self._lock:
+            self._by_parent[parent] = sightings
+            self._count += len(sightings)
+            while self._count > max(_MAX_SIGHTINGS, len(sightings)):
+                self._count -= len(self._by_parent.popitem(last=False)[1])

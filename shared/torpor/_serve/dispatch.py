@@ -15,7 +15,7 @@ from torpor._kube.client import Client
 from torpor._kube.connection import Connection
 from torpor._kube.errors import ApiError, Unavailable
 from torpor._serve import log, telemetry
-from torpor._serve.coalescing import Coalescer, Echoes
+from torpor._serve.coalescing import Coalescer, Echoes, Recollections
 from torpor._serve.events import Change, Ping
 from torpor._serve.heartbeat import beat
 from torpor._serve.routing import Hint, route, waiting_for_claims
@@ -43,6 +43,7 @@ class Dispatcher:
         self._passes = Coalescer[Hint, Result]()
         self._sweeps = Coalescer[Ping, Verdict]()
         self._echoes = Echoes()
+        self._recollections = Recollections()
 
     def dispatch(self, event: Ping | Change) -> Verdict:
         started = time.monotonic()
@@ -98,11 +99,14 @@ class Dispatcher:
         started = time.monotonic()
         client = Client(self._connection, self._manager, started + self._settings.pass_seconds)
         candidates = {ref for hint in news for ref in hint.candidates}
-        result = run_pass(client, first.reconciler, first.key, candidates, datetime.now(UTC))
+        key, now = first.key, datetime.now(UTC)
+        sightings = self._recollections.take(key) if self._settings.shortcuts else None
+        result = run_pass(client, first.reconciler, key, candidates, now, sightings=sightings)
 
-        verdict = result.verdict
-        if self._settings.shortcuts and verdict.outcome in (Outcome.CONVERGED, Outcome.PROGRESSING):
-            self._echoes.expect((first.key, version) for version in result.versions)
+        if self._settings.shortcuts:
+            self._recollections.keep(key, result.sightings)
+            to_come = result.versions - {hint.version for hint in hints}
+            self._echoes.expect([(key, version) for version in to_come])
         extras = {
             "coalesced_event_ids": [hint.event_id for hint in news[1:]],
             "warnings": result.new_warnings,
@@ -110,9 +114,9 @@ class Dispatcher:
         }
         log.write(
             self._name,
-            verdict,
+            result.verdict,
             started=started,
-            key=str(first.key),
+            key=str(key),
             event_id=first.event_id,
             writes=len(client.writes),
             changes=list(map(str, client.writes)),

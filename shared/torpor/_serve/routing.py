@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from torpor._declarations import Reconciler, Watch
 from torpor._engine import ownership
 from torpor._engine.claims import CLAIM_HELD
+from torpor._engine.echoes import Version, end_of, version_of
 from torpor._engine.status import inventory_of, ready_condition
 from torpor._engine.sweep import from_anywhere
 from torpor._kube.client import Client
@@ -24,8 +25,8 @@ class Hint:
     key: Ref
     event_id: str
     candidates: frozenset[Ref] = frozenset()
-    version: tuple[str, str] | None = None
-    """The child's uid and resourceVersion, if the event could be the echo of our own write."""
+    version: Version | None = None
+    """The parent's or the child's, if the event could be one that brings no news."""
 
 
 def route(
@@ -33,17 +34,18 @@ def route(
 ) -> Iterable[Hint]:
     """One hint for each parent. Makes a request only where the event cannot say which they are."""
     hints = {hint.key: hint for hint in _as_child(client, reconciler, change, namespace)}
-    for key in _as_parent_or_input(client, reconciler, change, namespace):
+    if is_kind(reconciler.kind, change.api_version, change.kind):
+        key = _address(reconciler.kind, change)
+        hints.setdefault(key, Hint(reconciler, key, change.id, version=_version(change)))
+    for key in _as_input(client, reconciler, change, namespace):
         candidates = hints[key].candidates if key in hints else frozenset()
         hints[key] = Hint(reconciler, key, change.id, candidates)
     return [hint for key, hint in hints.items() if _is_served(key, namespace)]
 
 
-def _as_parent_or_input(
+def _as_input(
     client: Client, reconciler: Reconciler, change: Change, namespace: str | None
 ) -> Iterator[Ref]:
-    if is_kind(reconciler.kind, change.api_version, change.kind):
-        yield _address(reconciler.kind, change)
     for watch in reconciler.watches:
         if is_kind(watch.kind, change.api_version, change.kind):
             # Its labels say nothing: the loss of one is a change that matters.
@@ -87,16 +89,13 @@ def _as_child(
         return
     if kind not in reconciler.labelled_kinds:
         return
-    version = None
     if change.is_reference:
         keys = _look_up_parents(client, reconciler, child, change, namespace)
     else:
         owner = ownership.parent_of(reconciler, child, {"metadata": change.metadata})
         keys = [owner] if owner else []
-        if not change.is_deletion:
-            version = (change.metadata.get("uid", ""), change.metadata.get("resourceVersion", ""))
     for key in keys:
-        yield Hint(reconciler, key, change.id, frozenset([child]), version)
+        yield Hint(reconciler, key, change.id, frozenset([child]), _version(change))
 
     if change.is_deletion and reconciler.exclusive and ownership.is_claim_address(child):
         waiting = waiting_for_claims(client, reconciler, child.namespace, change.id)
@@ -127,6 +126,12 @@ def _look_up_parents(
 
     parents = client.list(reconciler.kind, namespace)
     return [Ref.of(reconciler.kind, parent) for parent in parents if may_own(parent)]
+
+
+def _version(change: Change) -> Version | None:
+    if change.is_reference:
+        return None
+    return (end_of if change.is_deletion else version_of)({"metadata": change.metadata})
 
 
 def _address(kind: Kind, change: Change) -> Ref:
