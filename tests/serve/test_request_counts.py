@@ -123,10 +123,10 @@ def test_the_cost_of_500_children_is_linear():
 @pytest.mark.parametrize(
     ("error", "per_child", "fixed"),
     [
-        (torpor.Waiting("for a sign"), 3, 6),
-        (torpor.Waiting("for a sign", retry=True), 2, 4),
-        (torpor.Invalid("no good"), 3, 7),
-        (KeyError("bug"), 3, 7),
+        (torpor.Waiting("for a sign"), 3, 5),
+        (torpor.Waiting("for a sign", retry=True), 2, 3),
+        (torpor.Invalid("no good"), 3, 6),
+        (KeyError("bug"), 3, 6),
     ],
 )
 def test_it_is_linear_however_the_pass_ends(count, error, per_child, fixed):
@@ -155,8 +155,8 @@ def test_each_further_instance_reads_many_children_once(count):
     fleet = Fleet(declare(make_parts), size=4)
     fleet.cluster.create(widget(parts=parts(count)))
 
-    # The status write's echo reaches one of the others too.
-    assert len(fleet.deliver_all()) == (1 + 3 + 1) * (count + 2)
+    # The status write's echo reaches one of the others too, and needs no confirm.
+    assert len(fleet.deliver_all()) == (1 + 3) * (count + 2) + count + 1
 
 
 @pytest.mark.parametrize(("size", "counts"), [(2, (13, 9)), (4, (17, 13))])

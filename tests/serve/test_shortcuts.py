@@ -199,7 +199,7 @@ def test_a_child_that_was_found_right_for_an_overtaken_spec_is_still_news():
             cluster.patch(CONFIG_MAP, part["metadata"]["name"], changes)
 
     slow.before("GET configmaps/part-0", edit_and_roll_back)
-    slow.reconcile("w")
+    slow.notify(cluster.get(CONFIG_MAP, "part-0"))
 
     fleet.deliver_all()
 

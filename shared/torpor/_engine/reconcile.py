@@ -99,7 +99,8 @@ class _Attempt:
         self._inventory = inventory_of(reconciler, parent.live)
         self._candidates = {*hints, *(self._inventory or ())}
         self._candidates.update(Ref(child.kind, key.name, child.name) for child in reconciler.named)
-        self._has_memory = sightings is not None
+        # Where one child has sent an event, the others' may be on their way.
+        self._expects_events = sightings is not None and bool(hints)
         foresight = Foresight(client, parent, sightings, self._candidates)
         self._children = children = Children(client, inputs, parent, foresight, now)
         self._workload = None
@@ -145,7 +146,7 @@ class _Attempt:
             self._report.publish(verdict, fields=fields, inventory=inventory)
 
         children = self._children
-        found = children.found() if self._has_memory and len(children.wanted) > MANY else set()
+        found = children.found() if self._expects_events and len(children.wanted) > MANY else set()
         # A newer pass may have skipped a child just before we wrote it, and will not look again.
         # And what we found is right only for the inputs that we read before it.
         if len(self._client.writes) > writes_before or found:
