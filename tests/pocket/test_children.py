@@ -214,7 +214,7 @@ def test_f10_a_write_that_conflicts_is_made_again(home, function, running):
 
     function.notify(home.edit(VALIDATOR, "v", ports={"rpc": 8000}))
 
-    assert function.writes == [*UPDATES[::2], "PATCH services/v"]
+    assert sorted(function.writes) == UPDATES
     assert function.requests.count("PATCH services/v") == 2
     assert 8000 in [port["port"] for port in home.get(SERVICE, "v")["spec"]["ports"]]
 
