@@ -23,7 +23,6 @@ class Edit:
     field: str
     """With its kind, and the same for every object of that kind."""
     do: Step
-    undo: Step
 
 
 def edits_of(live: JSON, schema: JSON) -> Iterator[Edit]:
@@ -35,7 +34,7 @@ def edits_of(live: JSON, schema: JSON) -> Iterator[Edit]:
             for path, value in vary(live[part], known, part):
                 edited = live | {part: value}
                 field = f"{live['kind']}.{path}"
-                yield Edit(field, step_between(live, edited), step_between(edited, live))
+                yield Edit(field, step_between(live, edited))
 
 
 def step_between(before: JSON | None, after: JSON | None) -> Step:

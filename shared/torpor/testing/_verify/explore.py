@@ -3,7 +3,7 @@
 import random
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
@@ -17,14 +17,15 @@ from torpor._rehearsal.passes import programs_of
 from torpor.testing._backend import Backend, MemoryBackend
 from torpor.testing._real import RealBackend
 from torpor.testing._verify.choice import choose
+from torpor.testing._verify.crew import hear_all
 from torpor.testing._verify.declarations import load_declarations
 from torpor.testing._verify.faults import CRASH, MIXED, RACE, Faults
 from torpor.testing._verify.judge import Judge
 from torpor.testing._verify.scenarios import Scenario
+from torpor.testing._verify.schedule import Schedule, Trial
 from torpor.testing._verify.stage import Stage
 from torpor.testing._verify.survey import Survey
 from torpor.testing._verify.timeline import Finding
-from torpor.testing._verify.trial import Schedule, Trial
 
 RealCluster = Callable[[Function], AbstractContextManager[Backend]]
 
@@ -90,15 +91,15 @@ def explore(
         judge = Judge(Stage(function, declarations, MemoryBackend(), seed))
         survey, passed = Survey(judge, scenarios, rng), list[Schedule]()
 
-        def disturbed() -> Iterator[Trial]:
+        def disturbed() -> Generator[Trial, None, None]:
             candidates = [c for e in survey.episodes for c in Faults(survey, e, rng).candidates()]
             result.possible = result.ran + Counter(c.schedule.kind for c in candidates)
             chosen = choose(candidates, rng, count)
             say(f"Running {len(chosen):,} schedules with faults")
-            return (judge.hear(candidate.schedule) for candidate in chosen)
+            yield from hear_all(judge, [candidate.schedule for candidate in chosen])
 
         say(f"Running {len(scenarios)} scenarios undisturbed")
-        for trial in chain.from_iterable(phase() for phase in (survey.trials, disturbed)):
+        for trial in chain(survey.trials(), faults := stack.enter_context(closing(disturbed()))):
             result.ran[trial.schedule.kind] += 1
             if not trial.finding:
                 passed += [] if trial.refusals else [trial.schedule]
@@ -109,6 +110,7 @@ def explore(
                 result.failure, result.in_memory = trial, trial.finding
                 result.on_real, result.was_confirmed = again.finding, True
                 break
+        faults.close()
         result.left_out[:0] = survey.left_out
 
         for schedule in _sample(passed, rng) if real and not result.failure else ():

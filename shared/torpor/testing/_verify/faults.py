@@ -10,8 +10,8 @@ from torpor._engine.lease import LOCK_SECONDS
 from torpor._local.recording import Fault, Mishap, Move
 from torpor.testing._verify.edits import step_between, tamperings
 from torpor.testing._verify.requests import Request
+from torpor.testing._verify.schedule import Schedule
 from torpor.testing._verify.survey import TAMPERED, Episode, Survey, children_in
-from torpor.testing._verify.trial import Schedule
 
 CRASH = "a crash at a write"
 ERROR = "an error or a lost answer"

@@ -78,9 +78,15 @@ class Instance(Connection):
     def aim(self, move: Move) -> None:
         self._goal, self._to_go = move, move.nth or 1
 
-    def advance(self, event: Event | None = None) -> Verdict | None:
-        """Take this event, or go on with the last. Returns None if it has stopped at a request."""
-        if event:
+    def advance(self, event: Event | None = None, *, is_alone: bool = False) -> Verdict | None:
+        """Take this event, or go on with the last. Returns None if it has stopped at a request.
+
+        Unless it `is_alone`, it might wait for ever on something that a stopped pass holds.
+        """
+        may_stop = self._goal and self._goal.until and not self._goal.fault
+        if event and is_alone and not may_stop:
+            self._deliver(event)
+        elif event:
             self.event = event
             threading.Thread(target=self._deliver, args=[event], daemon=True).start()
         else:

@@ -9,13 +9,14 @@ from torpor._engine import ownership
 from torpor._kube.objects import annotations
 from torpor._local.recording import Move
 from torpor._resource import dump
+from torpor.testing._verify.schedule import Schedule, Trial
 from torpor.testing._verify.stage import Stage
 from torpor.testing._verify.states import Difference, differences
 from torpor.testing._verify.timeline import Finding
-from torpor.testing._verify.trial import Schedule, Trial, Trials
+from torpor.testing._verify.trial import Trials
 
 UNDISTURBED = "undisturbed"
-SETTLE = Move(run="A")
+_SETTLE = Move(run="A")
 
 
 class Judge:
@@ -96,5 +97,5 @@ def _references(schedule: Schedule) -> Iterator[Schedule]:
     for pauses in product((True, False), repeat=max(len(steps) - 1, 0)):
         moves: list[Move] = []
         for step, is_seen in zip(steps, (*pauses, False), strict=False):
-            moves += (Move(do=step), SETTLE) if is_seen else (Move(do=step),)
+            moves += (Move(do=step), _SETTLE) if is_seen else (Move(do=step),)
         yield replace(schedule, kind=UNDISTURBED, moves=tuple(moves))

@@ -17,6 +17,7 @@ from torpor._engine.events import EVENT
 from torpor._engine.report import NO_SUBRESOURCE
 from torpor._engine.workload import workload_of
 from torpor._kube.objects import JSON, Ref, annotations, is_deleting
+from torpor._manifests.functions import Function
 from torpor._memory.store import Change
 from torpor._resource import Resource
 from torpor.testing._verify.requests import Request
@@ -46,10 +47,10 @@ class _Knowledge:
 class Promises:
     """`objects` is the cluster, kept current by the caller."""
 
-    def __init__(self, reconcilers: tuple[Reconciler, ...], objects: Mapping[Ref, JSON]) -> None:
-        self._reconcilers = reconcilers
+    def __init__(self, function: Function, objects: Mapping[Ref, JSON]) -> None:
+        self._function = function
         self._objects = objects
-        self._parent_kinds = {reconciler.kind for reconciler in reconcilers}
+        self._parent_kinds = {reconciler.kind for reconciler in function.reconcilers}
         self._clock = count(1)
         self._ages = dict[Ref, int]()
         self._words: dict[Ref, _Word] = {}
@@ -98,7 +99,7 @@ class Promises:
         """Call it before `changed`."""
         ref, before, after = change
         knows, obj = self._knows[instance], after or before or {}
-        parent = ref if ref in knows.basis else self._parent_of(ref, obj)
+        parent = ref if ref in knows.basis else parent_of(self._function, ref, obj)
         age = knows.basis.get(parent) if parent else None
         if ref.kind == EVENT and obj.get("reason") == NO_SUBRESOURCE.reason:
             return Finding("a false alarm", "an Event says that the CRD has no status subresource")
@@ -139,7 +140,7 @@ class Promises:
             workload = run(*args, **kwargs)
             fence(workload_of(key))
             for ref, obj in self._objects.items():
-                if ownership.is_claim_address(ref) and self._parent_of(ref, obj) == key:
+                if ownership.is_claim_address(ref) and parent_of(self._function, ref, obj) == key:
                     fence(ref)
             return workload
 
@@ -149,9 +150,10 @@ class Promises:
 
         vars(ctx).update(apply=applying, run=running, delete=deleting)
 
-    def _parent_of(self, ref: Ref, obj: JSON) -> Ref | None:
-        parents = (ownership.parent_of(reconciler, ref, obj) for reconciler in self._reconcilers)
-        return next(filter(None, parents), None)
+
+def parent_of(function: Function, ref: Ref, obj: JSON) -> Ref | None:
+    parents = (ownership.parent_of(reconciler, ref, obj) for reconciler in function.reconcilers)
+    return next(filter(None, parents), None)
 
 
 def _harm(request: Request, change: Change, knows: _Knowledge, parent: Ref | None) -> str | None:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from torpor._local.recording import Step
 from torpor.testing._verify.explore import Verification
-from torpor.testing._verify.trial import Trial
+from torpor.testing._verify.schedule import Trial
 
 
 def summary(result: Verification) -> Iterator[str]:
     yield f"{result.function.name}, seed {result.seed}"
     yield f"  {'Schedules':<30}{'ran':>7}{'left out':>10}"
     for kind in result.possible | result.ran:
-        left_out = result.possible[kind] - result.ran[kind]
+        left_out = (result.possible - result.ran)[kind]
         yield f"  {kind:<30}{result.ran[kind]:>7,}{f'{left_out:,}' if result.possible else '':>10}"
     yield f"  Invariants: {'; '.join(result.invariants) or 'none declared'}"
     if not result.failure:

@@ -18,6 +18,7 @@ from torpor._local.recording import Fault, Move, Step
 from torpor._local.sources import Event, change_event, ping_event
 from torpor._memory.store import Change
 from torpor._rehearsal.replay import describe
+from torpor.kinds import NAMESPACE
 from torpor.testing._verify.broker import Broker
 from torpor.testing._verify.declarations import StandIn, State, snapshot
 from torpor.testing._verify.instance import CRASHED, Crash, Instance
@@ -37,6 +38,7 @@ _MAX_CHANGES = 40
 """Of one object in one move. No handover of claims takes half as many."""
 _MAX_REQUESTS = 50_000
 _MAX_RETRIES = 10
+_HOME = Ref(NAMESPACE, None, "default")
 
 
 class Failed(Exception):
@@ -81,7 +83,7 @@ class Run:
         self._backend = stage.backend
         self._clock = clock
         self.function = stage.function
-        self.objects: dict[Ref, JSON] = {}
+        self.objects = {_HOME: self._backend.admin.get(_HOME) or {}}
         self.given: dict[Ref, None] = {}
         """What people have applied, the oldest first."""
         self.uids: set[str] = set()
@@ -89,8 +91,8 @@ class Run:
         self.outside = snapshot(self.stand_ins)
         self.timeline = timeline = Timeline()
         self.broker = Broker(lambda text: timeline.add("Broker", text))
-        self.secrecy = Secrecy()
-        self._promises = Promises(self.function.reconcilers, self.objects)
+        self.secrecy = Secrecy(kind for r in self.function.reconcilers for kind in r.kinds)
+        self._promises = Promises(self.function, self.objects)
         self._instances: dict[str, Instance] = {}
         self._finding: Finding | None = None
         self._breaches: set[str] = set()
@@ -133,9 +135,9 @@ class Run:
         return True
 
     def begin(self) -> None:
-        """After the set-up, or a `resume`. A has had a pass over each parent, and B has had none."""
+        """After the set-up or a `resume`: A has had a pass over each parent, and B none."""
         self._instances.clear()
-        self._promises = Promises(self.function.reconcilers, self.objects)
+        self._promises = Promises(self.function, self.objects)
         self.uids = {obj["metadata"]["uid"] for obj in self.objects.values()}
         self._breaches = set(self._find_breaches())
         self.pass_over_all("A")
@@ -229,7 +231,8 @@ class Run:
             self.timeline.add(instance.name, f"is woken by {_describe(event)}")
         at_work = event or instance.event
         with self._backend.controllers_held():
-            verdict = instance.advance(event)
+            is_alone = not any(other.stopped_at for other in self._instances.values())
+            verdict = instance.advance(event, is_alone=is_alone)
         if not self._finding:
             if verdict is None:
                 self.timeline.add(instance.name, f"STOPS before {instance.stopped_at}")

@@ -17,8 +17,8 @@ from torpor.testing._verify.declarations import load_declarations
 from torpor.testing._verify.explore import Verification
 from torpor.testing._verify.judge import Judge
 from torpor.testing._verify.scenarios import scenario_of
+from torpor.testing._verify.schedule import Schedule, Trial
 from torpor.testing._verify.stage import Stage
-from torpor.testing._verify.trial import Schedule, Trial
 
 
 def save_finding(result: Verification, trial: Trial, folder: Path) -> Path:

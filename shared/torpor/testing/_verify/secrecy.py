@@ -5,25 +5,28 @@ import io
 import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import replace
 from typing import Any
 
 from torpor._engine.events import EVENT
-from torpor._kube.objects import JSON, Ref
-from torpor._rehearsal.masking import SHORTEST_SECRET, map_leaves, secrets_in
+from torpor._kube.objects import JSON, Kind, Ref
+from torpor._rehearsal.masking import SHORTEST_SECRET, map_leaves, quiet, secrets_in
 from torpor._rehearsal.substitutes import public_text
 from torpor.kinds import SECRET
 from torpor.testing._verify.timeline import Finding
 
 _KEY_LIKE = re.compile(r"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{20,}")
+_WORD = re.compile(r"[^\W_]+")
 _SHORTEST_WITH_A_DIGIT = 5
 
 
 class Secrecy:
     """It gathers throughout a run, since a value may leak before it is stored."""
 
-    def __init__(self) -> None:
+    def __init__(self, kinds: Iterable[Kind]) -> None:
+        self._sensitive = {kind: kind for kind in kinds if kind.sensitive}
         self._log = io.StringIO()
         self._secrets: dict[str, str] = {}
         self._public: list[tuple[Ref, JSON]] = []
@@ -45,10 +48,12 @@ class Secrecy:
         self._public += other._public
 
     def copy(self) -> "Secrecy":
-        (other := Secrecy()).learn(self)
+        (other := Secrecy(self._sensitive)).learn(self)
         return other
 
     def stored(self, ref: Ref, obj: JSON, *, by_function: bool) -> None:
+        if ref.kind in self._sensitive:  # The cluster does not know that a kind is.
+            ref = replace(ref, kind=self._sensitive[ref.kind])
         if ref.kind.sensitive:
             for place, text in _secrets(ref, obj):
                 self._secrets.setdefault(text, place)
@@ -78,9 +83,11 @@ class Secrecy:
         return text
 
     def _is_public(self, value: str) -> bool:
-        """Such as a user's name, which is also that of the parent."""
-        shown = [(ref.kind, {**obj, "status": None}) for ref, obj in self._public]
-        return _quotes(public_text(shown), value)
+        """Whether people wrote each word of it in the open, as with a user named for its parent."""
+        shown = public_text((ref.kind, quiet(obj)) for ref, obj in self._public).lower()
+        words = set(_WORD.findall(shown))
+        parts = _WORD.findall(value.lower())
+        return bool(parts) and all(p in words or (p.isalpha() and p in shown) for p in parts)
 
 
 def _secrets(ref: Ref, obj: JSON) -> Iterator[tuple[str, str]]:

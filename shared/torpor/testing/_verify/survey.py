@@ -12,9 +12,9 @@ from torpor._local.recording import Move, Step
 from torpor._manifests.crds import build_crds
 from torpor.kinds import NAMESPACE
 from torpor.testing._verify.edits import Edit, edits_of, step_between, tamperings
-from torpor.testing._verify.judge import SETTLE, UNDISTURBED, Judge
+from torpor.testing._verify.judge import UNDISTURBED, Judge
 from torpor.testing._verify.scenarios import Scenario
-from torpor.testing._verify.trial import Schedule, Trial
+from torpor.testing._verify.schedule import Schedule, Trial
 
 TAMPERED = "a child deleted or edited"
 _MAX_EDITS = 60
@@ -92,7 +92,7 @@ class Survey:
         return trials
 
     def _edit(self, endings: list[Trial]) -> Iterator[Trial]:
-        """Each field once, and then back again."""
+        """Each field once. Of edits that cause the same writes, one becomes an episode."""
         edits: dict[str, tuple[Trial, Edit]] = {}
         for ending in endings:
             for ref in (ref for ref in ending.given if ref in ending.end):
@@ -106,8 +106,6 @@ class Survey:
                 refused += 1
                 continue
             yield there
-            moves = (Move(do=edit.do), SETTLE, Move(do=edit.undo))
-            yield self._judge.hear(replace(there.schedule, moves=moves))
             effect = " ".join(request.sort for request in there.writes)
             if effect not in self.effects.values():
                 yield from self._add(there, None)

@@ -1,0 +1,47 @@
+"""Sharing the schedules among the machine's cores."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Generator, Sequence
+
+from torpor.testing._verify.judge import Judge
+from torpor.testing._verify.schedule import Schedule, Trial
+from torpor.testing._verify.timeline import Timeline
+
+_MAX_WORKERS = 8
+_WORTH_IT = 20
+
+_work: tuple[Judge, Sequence[Schedule]]
+
+
+def hear_all(judge: Judge, schedules: Sequence[Schedule]) -> Generator[Trial, None, None]:
+    """In their order, and with the results that one process gives.
+
+    Workers are forked, so that they have the function and the undisturbed runs. That is safe only
+    on Linux, and with no other thread. A schedule that does not pass is run again here.
+    """
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
+    if cores == 1 or threading.active_count() > 1 or len(schedules) < _WORTH_IT:
+        yield from map(judge.hear, schedules)
+        return
+    workers = multiprocessing.get_context("fork")
+    with workers.Pool(min(cores, _MAX_WORKERS), _join, (judge, schedules)) as pool:
+        results = pool.imap(_passes, range(len(schedules)))
+        for schedule, has_passed in zip(schedules, results, strict=True):
+            yield Trial(schedule, Timeline()) if has_passed else judge.hear(schedule)
+
+
+def _join(judge: Judge, schedules: Sequence[Schedule]) -> None:
+    global _work
+    _work = judge, schedules
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _passes(index: int) -> bool:
+    judge, schedules = _work
+    trial = judge.hear(schedules[index])
+    return not (trial.finding or trial.refusals)

@@ -1,0 +1,53 @@
+"""What is to happen in a run, and what came of it."""
+
+from dataclasses import dataclass, field
+
+from torpor._kube.objects import JSON, Ref
+from torpor._local.recording import Move, Step
+from torpor.testing._verify.requests import Request
+from torpor.testing._verify.states import EndState
+from torpor.testing._verify.timeline import Finding, Timeline
+
+
+@dataclass(frozen=True)
+class Schedule:
+    kind: str
+    """The heading under which it is counted."""
+    origin: str
+    setup: tuple[Step, ...]
+    """Each is settled, with no fault."""
+    moves: tuple[Move, ...]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [move.do for move in self.moves if move.do]
+
+    @property
+    def is_undisturbed(self) -> bool:
+        return not any(move.until or move.events or move.wait for move in self.moves)
+
+
+@dataclass
+class Trial:
+    """How a run went. What a finding cut short is left empty."""
+
+    schedule: Schedule
+    timeline: Timeline
+    finding: Finding | None = None
+    refusals: list[str] = field(default_factory=list)
+    """Why the cluster did not take some of the steps."""
+    start: dict[Ref, JSON] = field(default_factory=dict)
+    """After the set-up."""
+    end: dict[Ref, JSON] = field(default_factory=dict)
+    is_ready: bool = False
+    """Whether every parent then was."""
+    given: list[Ref] = field(default_factory=list)
+    """What people have applied, the oldest first."""
+    trace: list[Request] = field(default_factory=list)
+    """From the first move until all had settled."""
+    writes: list[Request] = field(default_factory=list)
+    events: int = 0
+    requests: int = 0
+    """With the checks, and without the set-up."""
+    states: list[tuple[EndState, int]] = field(default_factory=list)
+    """Once settled, and again once the parents are deleted. Each with the timeline's length."""
