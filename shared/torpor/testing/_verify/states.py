@@ -63,7 +63,11 @@ def _essence(ref: Ref, obj: JSON, *, has_status: bool) -> JSON:
         return {"holder": annotations(obj)[ownership.PARENT_ANNOTATION]}  # The rest is history.
     essence = unallocated(ref.kind, quiet(obj))
     essence["metadata"]["isBeingDeleted"] = is_deleting(obj)
-    return essence | {"status": obj.get("status")} if has_status else essence
+    if has_status:  # The order of conditions is that in which they first appeared.
+        status = obj.get("status") or {}
+        conditions = {found.get("type"): found for found in status.get("conditions") or ()}
+        essence["status"] = status | {"conditions": conditions}
+    return essence
 
 
 @dataclass(frozen=True)
