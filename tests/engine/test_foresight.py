@@ -3,6 +3,7 @@
 import itertools
 
 import pytest
+import urllib3
 
 from tests.support.driver import crash
 from tests.support.fleet import Fleet
@@ -88,6 +89,21 @@ def test_a_write_ahead_never_brings_back_what_a_newer_pass_pruned(cluster, drive
 
     assert slow.requests == ["GET widgets/w", "PATCH configmaps/part"]
     assert text_of(cluster) is None
+
+
+def test_a_write_ahead_that_lands_although_it_fails_is_retried(monkeypatch):
+    fleet, cluster, function = warm()
+
+    def time_out(method, path, **options):
+        response = fleet.server.send(method, path, **options)
+        is_lost = method == "PATCH" and "configmaps" in path
+        return urllib3.HTTPResponse(b"{}", status=500) if is_lost else response
+
+    monkeypatch.setattr(function.tap, "_send", time_out)
+
+    verdict = function.notify(cluster.edit(WIDGET, "w", text="second"))
+
+    assert (verdict.retry, text_of(cluster)) == (True, "second")
 
 
 def test_a_child_is_never_skipped_from_memory():

@@ -12,14 +12,7 @@ from torpor._engine.inputs import Inputs, Query, StartOver
 from torpor._engine.parent import Parent
 from torpor._kube.client import Client
 from torpor._kube.errors import ApiError
-from torpor._kube.objects import (
-    JSON,
-    Kind,
-    Ref,
-    controller_of,
-    is_deleting,
-    owner_references,
-)
+from torpor._kube.objects import JSON, Kind, Ref, controller_of, is_deleting, owner_references
 from torpor._outcomes import ChildError, ChildFailure
 
 _MAX_ROUNDS = 12

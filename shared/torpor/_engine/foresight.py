@@ -93,10 +93,11 @@ class Foresight:
             yield ref, result
 
     def raise_refusal(self, ref: Ref, live: JSON | None) -> None:
-        """If a write ahead was refused although the child was as expected, it is not sent again."""
+        """The refusal of a write ahead stands, unless a wrong expectation can explain it."""
         if ref in self._refusals:
             expected, error = self._refusals.pop(ref)
-            if expected == (version_of(live) if live else None):
+            # After a 5xx, what has changed the child may be that very write.
+            if error.code >= 500 or expected == (version_of(live) if live else None):
                 raise error
 
     def predates_inputs(self, ref: Ref, live: JSON) -> bool:
