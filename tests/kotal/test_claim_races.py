@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.cluster import Cluster
 from tests.support.driver import Driver, crash
+from tests.support.fleet import Fleet
 from tests.support.validators import (
     HOLD,
     KEY,
@@ -19,7 +20,7 @@ from tests.support.validators import (
     validator,
     watch_for_double_signing,
 )
-from torpor.kinds import POD
+from torpor.kinds import CONFIG_MAP, POD
 
 
 def each_step(cluster, kotal, credentials):
@@ -120,3 +121,38 @@ def test_f4_wherever_a_start_crashes_the_sweep_ends_with_one(cluster, kotal, kot
         (runner,) = signers(fresh)
         assert (overlaps, set(claims(fresh).values())) == ([], {runner})
     assert step > 12
+
+
+def test_f4_a_claim_that_only_an_event_tells_of_is_released(kotal):
+    fleet = Fleet(kotal)
+    cluster, slow, fast = fleet.cluster, fleet.another(), fleet.another()
+    slow.before("PATCH statefulsets/a", crash)
+    slow.notify(cluster.create(validator("a")))
+    (stray,) = cluster.list(CONFIG_MAP, "torpor.dev/holder")
+    fast.notify(cluster.edit(VALIDATOR, "a", keystores=keystores("other")))
+    fleet.server.run_controllers()
+
+    assert fast.notify(stray, "ADDED").reason == "Draining"
+    fleet.server.run_controllers()
+    fast.reconcile("a")
+
+    assert (claims(cluster), replicas(cluster, "a")) == ({"keystore Secret other": "a"}, 1)
+
+
+def test_f4_a_leaving_validator_whose_claim_was_deleted_still_keeps_a_rival_out(kotal):
+    fleet = Fleet(kotal)
+    cluster = fleet.cluster
+    for name in "ab":
+        cluster.create(validator(name))
+    fleet.deliver_all()
+    fleet.server.run_controllers()
+    cluster.delete(VALIDATOR, "a")
+    (claim,) = cluster.names(CONFIG_MAP, "torpor.dev/holder")
+    cluster.delete(CONFIG_MAP, claim)
+
+    fleet.deliver_all()
+    assert signers(cluster) == {"a"}
+
+    fleet.server.run_controllers()
+    fleet.deliver_all()
+    assert (signers(cluster), cluster.get(VALIDATOR, "a")) == ({"b"}, None)

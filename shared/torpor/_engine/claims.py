@@ -80,6 +80,10 @@ class Claims:
         self.create(things)
         self._children.apply([self._build(*claim) for claim in things.items()])
 
+    def keep_listed(self, ids: Iterable[str]) -> None:
+        """Put them in the inventory, where an event was all that told of them."""
+        self._children.wanted.update(map(self._address, ids))
+
     def release(self, ids: Iterable[str]) -> None:
         self._children.delete(map(self._address, ids), only_if=self._children.is_ours)
 

@@ -57,6 +57,7 @@ class Workload:
 
         if surplus or using - wanted.keys() or using & rivals.keys():
             if not self._stop(lambda ids: self._apply(body, 0, ids), using, surplus):
+                claims.keep_listed(surplus)  # Or a pass that knew nothing of one would start it.
                 # A workload that should be running must not depend on an event that may be lost.
                 self.needs_retry |= bool(replicas and not rivals)
                 raise _blocked(wanted, rivals) if rivals else self._draining()
@@ -96,6 +97,11 @@ class Workload:
         live = self._ours()
         if live and (not controller_of(live) or "orphan" in self._parent.finalizers):
             return  # The user wants it to outlive its parent, so its claims must too.
+        using = labelled(live) if self._parent.live else set()
+        # If a claim has been deleted by hand, only the workload's labels keep a rival out.
+        is_unclaimed = using and using - self._claims.held(using)
+        if is_unclaimed and not self._stop(self._patch_to_stop, using, surplus=set()):
+            raise self._draining()
         self._children.delete([self._ref], only_if=self._children.is_ours)
         if held := self._claims.all_held():
             if not self._is_drained(self._ours()):
