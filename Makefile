@@ -3,7 +3,7 @@ BIN := .venv/bin
 ALL_FUNCTIONS := $(subst _,-,$(notdir $(patsubst %/main.py,%,$(wildcard functions/*/main.py))))
 FUNCTIONS ?= $(ALL_FUNCTIONS)
 
-.PHONY: install run test test-kserve lint manifests recordings lock clean
+.PHONY: install run test test-kserve soak lint manifests recordings lock clean
 
 install: .venv/installed  ## Build .venv from the lock
 
@@ -27,6 +27,9 @@ test-kserve: install .venv-kserve/installed  ## Download a model with KServe; in
 	$(PYTHON) -m venv .venv-kserve
 	.venv-kserve/bin/pip install --quiet --requirement $<
 	@touch $@
+
+soak: install  ## Soak three processes in edits, kills and lost events; SOAK_ARGS=--help
+	@$(BIN)/python -m tests.soak $(SOAK_ARGS)
 
 lint: install  ## Check style, types and layers
 	$(BIN)/ruff check .

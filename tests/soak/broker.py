@@ -1,0 +1,63 @@
+"""The local relay, made to lose events, and to send no sweep but those that the soak asks for."""
+
+import random
+import threading
+from collections import Counter
+
+from tests.soak.fleet import Fleet
+from torpor._local.relay import Observer, Relay
+from torpor._serve.events import PING_TYPE
+
+
+class Tally(Observer):
+    def __init__(self):
+        self._lock = threading.Lock()
+        self.counts = Counter()
+        self.sweeps = []
+        """The log entry of each."""
+        self.refused_sweeps = []
+        self.bugs = []
+
+    def add(self, **amounts):
+        with self._lock:
+            self.counts.update(amounts)
+
+    def failed(self, function, event, reason, retry_in):
+        self.add(retried=retry_in is not None, abandoned=retry_in is None)
+        if event.attributes["type"] == PING_TYPE:
+            self.refused_sweeps.append(reason)
+        if reason.startswith("500"):
+            self.bugs.append(reason)
+
+    def output(self, function, line):
+        if isinstance(line, str):
+            return
+        if "sweep" in line:
+            self.sweeps.append(line)
+        else:
+            self.add(writes=line.get("writes", 0))
+
+
+class Broker(Relay):
+    """Retries are the generated Trigger's, and each attempt goes to a process chosen anew."""
+
+    def __init__(self, admin, function, folder, seed):
+        self.tally = Tally()
+        super().__init__(admin, function, folder, self.tally, idle_seconds=0)
+        self.service = self.fleet = Fleet(self._wake, seed)
+        self._chance = random.Random(seed)
+        self.loss = 0.0
+
+    def _publish(self, event):
+        self.fleet.notice(event)
+        is_lost = self._chance.random() < self.loss
+        if self.loss:
+            self.tally.add(events=1, dropped=is_lost)
+        if not is_lost:
+            super()._publish(event)
+
+    def _tick(self):
+        """No sweep by the clock."""
+
+    def announce(self, obj):
+        """No sweep after a gap in a watch: what the API server's restart loses stays lost."""

@@ -1,0 +1,135 @@
+"""Three processes of one function behind one address, as Knative Serving would run them."""
+
+import os
+import random
+import signal
+import threading
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import urllib3
+
+from torpor._engine.ownership import HOLDER_LABEL
+from torpor._kube.objects import labels
+from torpor._local.service import Service
+
+CONCURRENCY = 8  # The generated Service's containerConcurrency.
+_NEVER_IDLE = 24 * 3600
+
+
+class Reading(NamedTuple):
+    pid: str
+    requests: int
+    megabytes: float
+    files: int
+
+
+class Replica:
+    """One process at a time: the request after its death starts the next."""
+
+    def __init__(self, start):
+        self._start = start
+        self._slots = threading.Semaphore(CONCURRENCY)
+        self.service = Service(self._wake, lambda: None, _NEVER_IDLE)
+        self.pids = []
+        self.is_up = False
+        self.answered = 0
+        self.working_on = []
+        self.cut_off = Counter()
+        """The requests that each process took and never answered, by its pid."""
+
+    def _wake(self):
+        instance = self._start()
+        self.pids.append(instance.process.popen.pid)
+        self.is_up = True
+        return instance
+
+    def send(self, event):
+        parent = _parent_of(event)
+        with self._slots:
+            pid = self.pids[-1] if self.is_up else None
+            self.working_on.append(parent)
+            try:
+                answer = self.service.send(event)
+            except urllib3.exceptions.ProtocolError:
+                self.cut_off[pid] += 1
+                raise
+            finally:
+                self.working_on.remove(parent)
+        self.answered += 1
+        return answer
+
+    def kill(self):
+        """The whole group, or gunicorn's worker would outlive its master."""
+        self.is_up = False
+        os.killpg(os.getpgid(self.pids[-1]), signal.SIGKILL)
+        return self.pids[-1]
+
+    def read(self):
+        """Of gunicorn's worker. Anonymous memory only: the kernel evicts the rest as it likes."""
+        master = self.pids[-1]
+        (pid,) = Path(f"/proc/{master}/task/{master}/children").read_text().split()
+        lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+        kilobytes = sum(int(n.split()[1]) for n in lines if n.startswith(("RssAnon", "VmSwap")))
+        files = len(list(Path(f"/proc/{pid}/fd").iterdir()))
+        return Reading(pid, self.answered, kilobytes / 1024, files)
+
+
+class Fleet:
+    """A leak shows only with age and work, so the elder is never killed, and gets half the load."""
+
+    def __init__(self, start, seed):
+        self._chance = random.Random(seed)
+        self._replicas = self.elder, *self._mortals = [Replica(start) for _ in range(3)]
+        self._lock = threading.Lock()
+        self._is_armed = False
+        self._victims = []
+        self._requests = set()
+
+    def send(self, event):
+        (replica,) = self._chance.choices(self._replicas, weights=(2, 1, 1))
+        self._requests.add(request := object())
+        try:
+            return replica.send(event)
+        finally:
+            self._requests.remove(request)
+
+    @property
+    def load(self):
+        """The requests that are queued or in flight."""
+        return len(self._requests)
+
+    def close(self):
+        for replica in self._replicas:
+            replica.service.close()
+
+    def arm(self, is_armed=True):
+        """Kill the next mortal process that is caught in the middle of a pass."""
+        self._is_armed = is_armed
+
+    def notice(self, event):
+        """A claim is never a pass's last write, so the news of one is the moment to strike."""
+        if not (event.data and HOLDER_LABEL in labels(event.data)):
+            return
+        with self._lock:
+            busy = [r for r in self._replicas if _parent_of(event) in r.working_on]
+            if self._is_armed and len(busy) == 1 and busy[0] is not self.elder and busy[0].is_up:
+                self._is_armed = False
+                self._victims.append((busy[0], busy[0].kill()))
+
+    @property
+    def kills(self):
+        """For each kill that met any, how many requests it cut off."""
+        return [replica.cut_off[pid] for replica, pid in self._victims if replica.cut_off[pid]]
+
+    @property
+    def accidents(self):
+        """How many processes ended without our doing."""
+        return max(0, sum(len(r.pids) - r.is_up for r in self._replicas) - len(self._victims))
+
+
+def _parent_of(event):
+    """A claim names its holder, and every other child has its Validator's name."""
+    name = labels(event.data).get(HOLDER_LABEL) if event.data else None
+    return name or event.attributes.get("name")

@@ -1,0 +1,76 @@
+"""Who could sign with which key, at every revision that the cluster ever had."""
+
+from collections import defaultdict
+
+from torpor._local.control_plane import ControlPlane
+from torpor._local.waiting import wait_for
+from torpor._local.watch import Watch
+from torpor.kinds import POD, STATEFUL_SET
+
+_KINDS = (STATEFUL_SET, POD)
+
+
+class WitnessedPlane(ControlPlane):
+    """A restart empties the watch cache. Straight from etcd, our two watches resume with no gap."""
+
+    def _start(self, name, *flags):
+        if name == "kube-apiserver":
+            flags = (*flags, "--watch-cache-sizes=statefulsets.apps#0,pods#0")
+        return super()._start(name, *flags)
+
+
+class Witness:
+    """Start it before any StatefulSet exists."""
+
+    def __init__(self, admin):
+        self._admin = admin
+        self._gaps = []
+        self.history = []
+        self._watches = [
+            Watch(admin.connection, kind, None, "", self._record, lambda: self._gaps.append(True))
+            for kind in _KINDS
+        ]
+
+    def _record(self, change, obj):
+        keys = set() if change == "DELETED" else _keys_in_use(obj)
+        self.history.append((_revision(obj), obj["metadata"]["uid"], _signer(obj), keys))
+
+    def stop(self):
+        for watch in self._watches:
+            watch.stop()
+
+    def problems(self):
+        """The two watches are put back in etcd's order, so a late one raises no false alarm."""
+        live = {_revision(obj) for kind in _KINDS for obj in self._admin.list(kind, None)}
+        wait_for("the witness", lambda: self._gaps or live <= {seen[0] for seen in self.history})
+        if self._gaps:
+            yield "a watch had a gap, so a second signer could have gone unseen"
+
+        users, used, reported = defaultdict(dict), defaultdict(set), set()
+        for revision, uid, signer, keys in sorted(self.history, key=lambda seen: seen[0]):
+            for key in used[uid]:
+                del users[key][uid]
+            used[uid] = keys
+            for key in keys:
+                users[key][uid] = signer
+                if len(names := set(users[key].values())) > 1 and key not in reported:
+                    reported.add(key)
+                    yield f"{' and '.join(sorted(names))} both had {key} at revision {revision}"
+
+
+def _revision(obj):
+    return int(obj["metadata"]["resourceVersion"])
+
+
+def _signer(obj):
+    name = obj["metadata"]["name"]
+    return name.rpartition("-")[0] if obj["kind"] == POD.name else name
+
+
+def _keys_in_use(obj):
+    """Those of a pod, or of a StatefulSet that would start one."""
+    spec = obj["spec"]
+    if obj["kind"] == STATEFUL_SET.name:
+        spec = spec["template"]["spec"] if spec["replicas"] else {}
+    secrets = (v.get("secret", {}).get("secretName", "") for v in spec.get("volumes", []))
+    return {f"{obj['metadata']['namespace']}/{s}" for s in secrets if s.startswith("key-")}
