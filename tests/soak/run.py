@@ -147,6 +147,7 @@ class Soak:
             yield "nothing was left for the sweep to mend: try more parents"
 
     def _check_sweep(self, before):
+        abandoned = self._tally.counts["abandoned"]
         tries, refusals = self._sweep()
         # On a busy machine a watch may lag. Waiting gives nothing away: no other sweep will come.
         with suppress(LocalError):
@@ -156,6 +157,8 @@ class Soak:
         self._say("sweep", f"{passes} live passes; sent again after {len(refusals)} refusals")
         self._say("wrong objects", f"{len(before)} before the sweep, {len(after)} after it")
         yield from after
+        if self._tally.counts["abandoned"] > abandoned:
+            yield "the Broker gave up on the sweep, or on an event after it"
         yield from (f"the sweep got {why}" for why in refusals if not why.startswith("503"))
 
     def _check_further_sweep(self):
