@@ -16,7 +16,7 @@ class Tally(Observer):
         self.sweeps = []
         """The log entry of each."""
         self.refused_sweeps = []
-        self.bugs = []
+        self.errors = set()
 
     def add(self, **amounts):
         with self._lock:
@@ -27,12 +27,13 @@ class Tally(Observer):
         if event.attributes["type"] == PING_TYPE:
             self.refused_sweeps.append(reason)
         if reason.startswith("500"):
-            self.bugs.append(reason)
+            self.errors.add(f"an event got {reason}")
 
     def output(self, function, line):
         if isinstance(line, str):
-            return
-        if "sweep" in line:
+            if "[ERROR]" in line:  # Such as a worker's death, which gunicorn otherwise hides.
+                self.errors.add(line)
+        elif "sweep" in line:
             self.sweeps.append(line)
         else:
             self.add(writes=line.get("writes", 0))

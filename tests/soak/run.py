@@ -175,8 +175,8 @@ class Soak:
         self._say("signers", f"checked at {len(self._witness.history)} revisions")
 
     def _check_processes(self):
-        yield from (f"an event got {answer}" for answer in sorted(set(self._tally.bugs)))
-        if self._fleet.accidents or self._fleet.elder.read().pid != self._readings[0].pid:
+        yield from sorted(self._tally.errors)
+        if self._fleet.accidents:
             yield "a process ended that was not killed"
 
     def _check_flatness(self):
@@ -186,6 +186,8 @@ class Soak:
         self._say("  requests", "".join(f"{r.requests:8}" for r in readings))
         self._say("  memory, MB", "".join(f"{r.megabytes:8.1f}" for r in readings))
         self._say("  open files", "".join(f"{r.files:8}" for r in readings))
+        if last.pid != first.pid:
+            yield "these are not the readings of one process"
         if (growth := last.megabytes - warm.megabytes) > MAX_MEGABYTES:
             yield f"memory grew by {growth:.1f} MB in {last.requests - warm.requests} requests"
         if (growth := last.files - first.files) > MAX_FILES:
