@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 ALL_FUNCTIONS := $(subst _,-,$(notdir $(patsubst %/main.py,%,$(wildcard functions/*/main.py))))
 FUNCTIONS ?= $(ALL_FUNCTIONS)
+BENCH_VENVS := $(patsubst %,.venv-bench/%/installed,torpor kopf chart)
 
-.PHONY: install run test test-kserve lint manifests recordings lock clean
+.PHONY: install run test test-kserve bench lint manifests recordings lock clean
 
 install: .venv/installed  ## Build .venv from the lock
 
@@ -28,6 +29,15 @@ test-kserve: install .venv-kserve/installed  ## Download a model with KServe; in
 	.venv-kserve/bin/pip install --quiet --requirement $<
 	@touch $@
 
+bench: install $(BENCH_VENVS)  ## Measure Torpor beside Kopf; BENCH_ARGS=--help lists the options
+	@$(BIN)/python -m benchmarks $(BENCH_ARGS)
+
+.venv-bench/torpor/installed: requirements.txt pyproject.toml
+.venv-bench/%/installed: benchmarks/requirements/%.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --requirement benchmarks/requirements/$*.txt
+	@touch $@
+
 lint: install  ## Check style, types and layers
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -46,4 +56,4 @@ lock:  ## Pin requirements.txt again; needs uv
 		--custom-compile-command 'make lock' --no-annotate --quiet --output-file requirements.txt
 
 clean:
-	rm -rf .venv .venv-kserve dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
+	rm -rf .venv .venv-bench .venv-kserve benchmarks/results dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache

@@ -2,7 +2,7 @@
 
 import base64
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -31,9 +31,18 @@ _CONTROLLERS = (
 class ControlPlane:
     """`crds` go in before the garbage collector starts; it takes 30 s to find later ones."""
 
-    def __init__(self, folder: Path, crds: Iterable[JSON] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        crds: Iterable[JSON] = (),
+        *,
+        api_server_flags: Sequence[str] = (),
+        controllers: bool = True,
+    ) -> None:
         self._folder = folder
         self._crds = crds
+        self._api_server_flags = api_server_flags
+        self._has_controllers = controllers
         self._etcd_port, self._port = free_port(), free_port()
         self.processes: dict[str, Process] = {}
         self.admin = Admin(self._write_credentials())
@@ -43,7 +52,8 @@ class ControlPlane:
             self._start_etcd()
             self.start_api_server()
             self.admin.put_all(self._crds)
-            self._start_controllers()
+            if self._has_controllers:
+                self._start_controllers()
         except BaseException:
             self.__exit__()
             raise
@@ -108,6 +118,7 @@ class ControlPlane:
             # first pod of each namespace, and there is no kubelet to use a token.
             "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
             "--disable-admission-plugins=ServiceAccount",
+            *self._api_server_flags,
         )
         send = self.admin.connection.send
         _wait_until(server, lambda: send("GET", "/readyz", timeout=2).status == 200)

@@ -220,7 +220,7 @@ class Relay:
         try:
             for attempt in range(delivery["retry"] + 1):
                 try:
-                    answer = self.service.send(event)
+                    answer = self._send(event)
                 except (LocalError, urllib3.exceptions.HTTPError) as error:
                     status, reason = 502, str(error)
                 else:
@@ -236,6 +236,9 @@ class Relay:
                     return
         finally:
             self._count(-1)
+
+    def _send(self, event: Event) -> urllib3.BaseHTTPResponse:
+        return self.service.send(event)
 
     def _count(self, change: int) -> None:
         with self._lock:
