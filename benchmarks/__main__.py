@@ -13,10 +13,10 @@ from pathlib import Path
 
 import click
 
-from benchmarks import measurements, report
+from benchmarks import report
 from benchmarks.cluster import Cluster, open_cluster
 from benchmarks.contenders import ROOT, Kopf, Torpor, program
-from benchmarks.measurements import Bench, Entrant, Measurement, Sizes
+from benchmarks.measurements import MEASUREMENTS, Bench, Entrant, Measurement, Sizes, check_duties
 from torpor._kube.objects import JSON
 from torpor._local.errors import LocalError
 
@@ -24,27 +24,14 @@ _RESULTS = ROOT / "benchmarks" / "results"
 _PAGE = ROOT / "docs" / "performance.md"
 _FIGURES = re.compile(r"(?<=<!-- make bench -->\n).*(?=<!-- end -->)", re.DOTALL)
 
-_CONTENDERS: dict[str, Entrant] = {"torpor": Torpor, "kopf": Kopf}
-_BESIDE_KOPF: dict[str, Measurement] = {
-    "changes": measurements.changes,
-    "start": measurements.start,
-    "sweep": measurements.sweep,
-}
-_ALONE: dict[str, Measurement] = {
-    "kotal": measurements.kotal,
-    "children": measurements.children,
-    "instances": measurements.instances,
-    "large-sweep": measurements.large_sweep,
-}
-_MEASUREMENTS = _BESIDE_KOPF | _ALONE
-_ROUNDS_ALONE = 3
+_CONTENDERS: dict[str, Entrant] = {Torpor.name: Torpor, Kopf.name: Kopf}
 _COUNT = click.IntRange(min=1)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("names", nargs=-1, type=click.Choice(list(_MEASUREMENTS)))
+@click.argument("names", nargs=-1, type=click.Choice(list(MEASUREMENTS)))
 @click.option("--only", type=click.Choice(list(_CONTENDERS)), help="Run one contender.")
-@click.option("--rounds", type=_COUNT, default=5, help="Samples of each figure.")
+@click.option("--rounds", type=_COUNT, help="Samples of each figure. By default, 2 to 5.")
 @click.option("--burst", type=_COUNT, default=100, help="Parents created or edited at a time.")
 @click.option("--fleet", type=_COUNT, default=2000, help="Parents that a start or a sweep finds.")
 @click.option("--children", type=_COUNT, default=500, help="Children of the one large parent.")
@@ -52,19 +39,25 @@ _COUNT = click.IntRange(min=1)
 @click.option("--docs", is_flag=True, help="Put the table and the chart into docs/.")
 @click.option("--again", is_flag=True, help="Measure nothing, and report the last run again.")
 def main(
-    names: Sequence[str], only: str | None, large: bool, docs: bool, again: bool, **sizes: int
+    names: Sequence[str],
+    only: str | None,
+    rounds: int | None,
+    large: bool,
+    docs: bool,
+    again: bool,
+    **sizes: int,
 ) -> None:
     """Measure Torpor beside Kopf. Without names, take every measurement but large-sweep.
 
     A missed target shows in the table. Only wrong objects, or a failure, give exit status 1.
     """
-    chosen = [*(names or (name for name in _MEASUREMENTS if name != "large-sweep"))]
+    chosen = [*(names or (name for name in MEASUREMENTS if name != "large-sweep"))]
     chosen += ["large-sweep"] if large and "large-sweep" not in chosen else []
     saved = _RESULTS / "samples.json"
     try:
         if not again:
             _RESULTS.mkdir(exist_ok=True)
-            run = _run(chosen, [only] if only else list(_CONTENDERS), Sizes(**sizes))
+            run = _run(chosen, [only] if only else list(_CONTENDERS), rounds, Sizes(**sizes))
             saved.write_text(json.dumps(run, indent=1))
         elif not saved.exists():
             raise LocalError(f"there is no run to report: {saved} is missing")
@@ -73,7 +66,7 @@ def main(
         raise click.ClickException(str(error)) from None
 
 
-def _run(names: Sequence[str], contenders: Sequence[str], sizes: Sizes) -> JSON:
+def _run(names: Sequence[str], contenders: Sequence[str], rounds: int | None, sizes: Sizes) -> JSON:
     samples: dict[str, list[float]] = defaultdict(list)
     failures = []
     started = time.monotonic()
@@ -85,12 +78,13 @@ def _run(names: Sequence[str], contenders: Sequence[str], sizes: Sizes) -> JSON:
         bench = Bench(cluster, sizes)
         for contender in contenders:  # This also leaves their bytecode compiled.
             say(f"duties: {contender}")
-            measurements.check_duties(bench, _CONTENDERS[contender])
+            check_duties(bench, _CONTENDERS[contender])
         for name in names:
+            measurement = MEASUREMENTS[name]
             try:
-                for round_, contender in _turns(name, contenders, sizes.rounds):
+                for round_, contender in _turns(measurement, contenders, rounds):
                     say(f"{name}, round {round_ + 1}: {contender}")
-                    for figure, value in _MEASUREMENTS[name](bench, _CONTENDERS[contender], round_):
+                    for figure, value in measurement.take(bench, _CONTENDERS[contender]):
                         samples[f"{contender}.{name}.{figure}"].append(value)
             except LocalError as error:
                 say(f"{name} failed: {error}")
@@ -102,12 +96,13 @@ def _run(names: Sequence[str], contenders: Sequence[str], sizes: Sizes) -> JSON:
     return {"setting": setting, "sizes": asdict(sizes), "samples": samples, "failures": failures}
 
 
-def _turns(name: str, contenders: Sequence[str], rounds: int) -> list[tuple[int, str]]:
+def _turns(
+    measurement: Measurement, contenders: Sequence[str], rounds: int | None
+) -> list[tuple[int, str]]:
     """Who goes first alternates, so that a drift of the machine favours neither."""
-    if name in _ALONE:
-        count = min(rounds, _ROUNDS_ALONE) if "torpor" in contenders else 0
-        return [(round_, "torpor") for round_ in range(count)]
-    return [(n, who) for n in range(rounds) for who in contenders[:: -1 if n % 2 else 1]]
+    entered = [name for name in contenders if measurement.has_kopf or name == Torpor.name]
+    numbers = range(rounds or measurement.rounds)
+    return [(n, name) for n in numbers for name in (entered[::-1] if n % 2 else entered)]
 
 
 def _describe(cluster: Cluster) -> str:
@@ -123,7 +118,7 @@ def _describe(cluster: Cluster) -> str:
 
 def _report(run: JSON, *, docs: bool) -> None:
     sizes, samples = Sizes(**run["sizes"]), run["samples"]
-    caption = f"{run['setting']}; {sizes.rounds} rounds, bursts of {sizes.burst}."
+    caption = f"Measured on {run['setting']}, with bursts of {sizes.burst}."
     text = f"{report.table(sizes, samples)}\n\n{caption}\n"
     click.echo(f"\n{text}")
     if run["failures"]:

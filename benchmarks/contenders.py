@@ -6,7 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import urllib3
 
@@ -28,6 +28,11 @@ def program(environment: str, name: str) -> Path:
     if not path.exists():
         raise LocalError(f"{path} is missing: `make bench` installs it")
     return path
+
+
+class Relayed(NamedTuple):
+    events: int
+    cpu: float
 
 
 class Contender(ABC):
@@ -54,8 +59,8 @@ class Contender(ABC):
         return self.fleet.cluster.audit.requests_of(self._user)[self._earlier :]
 
     @property
-    def relay_cpu_seconds(self) -> float:
-        return 0
+    def relayed(self) -> Relayed:
+        return Relayed(events=0, cpu=0)
 
     @abstractmethod
     def start(self) -> None:
@@ -75,7 +80,7 @@ class Contender(ABC):
 
     def _run(self, command: list[str | Path], env: Mapping[str, str]) -> None:
         log = self.fleet.cluster.folder / f"{self.fleet.namespace}.log"
-        env = {"PYTHONPATH": str(ROOT), **env}
+        env = {"PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": "", **env}
         self.processes.append(Process(self.name, command, log, env=env))
 
 
@@ -120,9 +125,9 @@ class Torpor(Contender):
         super().__exit__()
 
     @property
-    def relay_cpu_seconds(self) -> float:
+    def relayed(self) -> Relayed:
         """Every thread of this process but the calling one is the relay's."""
-        return time.process_time() - time.thread_time()
+        return Relayed(len(self._relay.versions), time.process_time() - time.thread_time())
 
     def start(self) -> None:
         ports = [free_port() for _ in range(self._instances)]
@@ -162,7 +167,8 @@ class _Relay(Relay, Observer):
         )
         self.environment = {**self._env, "KUBECONFIG": str(self._credentials), "DEBUG": "false"}
         self._is_open = threading.Event()
-        self._versions = {obj["metadata"]["resourceVersion"] for obj in fleet.objects()}
+        self.versions: set[int] = set()
+        self._began_at = _version(fleet.admin.request("GET", "/api/v1/nodes"))
         self._given_up: list[str] = []
 
     def deliver_to(self, ports: list[int]) -> None:
@@ -176,7 +182,9 @@ class _Relay(Relay, Observer):
         """A watch is in order, so an object's last version comes after all its others."""
         if self._given_up:
             raise LocalError(f"an event could not be delivered: {self._given_up[0]}")
-        is_published = all(obj["metadata"]["resourceVersion"] in self._versions for obj in objects)
+        is_published = all(
+            v <= self._began_at or v in self.versions for v in map(_version, objects)
+        )
         return is_published and self.quiet_seconds > 0
 
     def failed(self, function: str, event: Event, reason: str, retry_in: float | None) -> None:
@@ -185,7 +193,7 @@ class _Relay(Relay, Observer):
 
     def _emit(self, server: str, mode: str, change: str, obj: JSON) -> None:
         super()._emit(server, mode, change, obj)
-        self._versions.add(obj["metadata"]["resourceVersion"])
+        self.versions.add(_version(obj))
 
     def _send(self, event: Event) -> urllib3.BaseHTTPResponse:
         self._is_open.wait()
@@ -195,3 +203,8 @@ class _Relay(Relay, Observer):
 
     def _tick(self) -> None:
         """No sweep on a schedule: it would fall into some other measurement."""
+
+
+def _version(obj: JSON) -> int:
+    """Here it is etcd's revision, which is one count for all kinds."""
+    return int(obj["metadata"]["resourceVersion"])

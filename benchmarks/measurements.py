@@ -1,10 +1,12 @@
 """Each measurement, as one round of it. A round gives one sample of each of its figures."""
 
+import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from benchmarks import usage
 from benchmarks.audit import ADMIN, Request
@@ -18,8 +20,6 @@ from torpor.kinds import CONFIG_MAP, STATEFUL_SET
 
 Figures = Iterator[tuple[str, float]]
 Entrant = Callable[[Fleet], Contender]
-Measurement = Callable[["Bench", Entrant, int], Figures]
-"""Its last argument is the number of the round."""
 
 INSTANCES = (1, 2, 4)
 _WARM_UP = 10
@@ -29,7 +29,6 @@ _BATCH = 250
 
 @dataclass(frozen=True)
 class Sizes:
-    rounds: int
     burst: int
     fleet: int
     children: int
@@ -84,7 +83,7 @@ def check_duties(bench: Bench, entrant: Entrant) -> None:
         settle(contender)
 
 
-def changes(bench: Bench, entrant: Entrant, _: int) -> Figures:
+def changes(bench: Bench, entrant: Entrant) -> Figures:
     """Bursts of creates, edits and pods that become ready. Then single edits, timed."""
     fleet, count = Fleet(bench.cluster, SERVERS), bench.sizes.burst
 
@@ -100,36 +99,33 @@ def changes(bench: Bench, entrant: Entrant, _: int) -> Figures:
         delays = [_time_edit(contender, name) for name in names[:_TIMED_EDITS]]
         yield "delay", statistics.median(delays)
         settle(contender)
+    yield "size", len(json.dumps(fleet.objects(), separators=(",", ":"))) / len(fleet.specs)
 
 
-def start(bench: Bench, entrant: Entrant, round_: int) -> Figures:
-    """A parent is edited while no process runs. Each round picks another place in the list."""
-    for label, size in (("one", 1), ("fleet", bench.sizes.fleet)):
-        fleet = bench.converged(entrant, size)
-        with entrant(fleet) as contender:
-            fleet.edit([list(fleet.specs)[int(size * (round_ + 0.5) / bench.sizes.rounds)]])
-            started = time.time()
-            contender.start()
-            yield label, _first(contender, 0, lambda r: r.is_write).answered - started
-            settle(contender)
+def start(bench: Bench, entrant: Entrant) -> Figures:
+    yield from _start(bench.converged(entrant, 1), entrant)
 
 
-def sweep(bench: Bench, entrant: Entrant, _: int) -> Figures:
+def start_fleet(bench: Bench, entrant: Entrant) -> Figures:
+    yield from _start(bench.converged(entrant, bench.sizes.fleet), entrant)
+
+
+def sweep(bench: Bench, entrant: Entrant) -> Figures:
     yield from _sweep(bench.converged(entrant, bench.sizes.fleet), entrant)
 
 
-def large_sweep(bench: Bench, entrant: Entrant, _: int) -> Figures:
+def large_sweep(bench: Bench, entrant: Entrant) -> Figures:
     for label, size in (("small", bench.sizes.fleet), ("large", bench.sizes.large_fleet)):
         for name, value in _sweep(bench.converged(entrant, size), entrant):
             yield f"{label}.{name}", value
 
 
-def kotal(bench: Bench, entrant: Entrant, _: int) -> Figures:
+def kotal(bench: Bench, entrant: Entrant) -> Figures:
     with entrant(Fleet(bench.cluster, VALIDATORS)) as contender:
         yield from _creates_and_edits(contender, max(bench.sizes.burst // 4, 1))
 
 
-def children(bench: Bench, entrant: Entrant, _: int) -> Figures:
+def children(bench: Bench, entrant: Entrant) -> Figures:
     """One parent is created, and then edited so that every child changes."""
     for label, pages in (("few", bench.sizes.few_children), ("many", bench.sizes.children)):
         fleet = Fleet(bench.cluster, books(pages))
@@ -140,7 +136,7 @@ def children(bench: Bench, entrant: Entrant, _: int) -> Figures:
         yield f"{label}.requests", (create.requests + edit.requests) / pages
 
 
-def instances(bench: Bench, _: Entrant, __: int) -> Figures:
+def instances(bench: Bench, _: Entrant) -> Figures:
     states = []
     for count in INSTANCES:
         fleet = Fleet(bench.cluster, SERVERS)
@@ -149,6 +145,25 @@ def instances(bench: Bench, _: Entrant, __: int) -> Figures:
         yield f"{count}.requests", figures["create.requests"] + figures["edit.requests"]
         states.append(end_state(fleet.objects()))
     yield "differences", sum(any(s[key] != obj for s in states) for key, obj in states[0].items())
+
+
+class Measurement(NamedTuple):
+    take: Callable[[Bench, Entrant], Figures]
+    rounds: int
+    has_kopf: bool = False
+
+
+MEASUREMENTS = {
+    "changes": Measurement(changes, 5, has_kopf=True),
+    "kotal": Measurement(kotal, 2),
+    "children": Measurement(children, 2),
+    "instances": Measurement(instances, 2),
+    "start": Measurement(start, 5, has_kopf=True),
+    # The fleets come last, so that the others find a control plane that is not yet full.
+    "start-fleet": Measurement(start_fleet, 3, has_kopf=True),
+    "sweep": Measurement(sweep, 3, has_kopf=True),
+    "large-sweep": Measurement(large_sweep, 3),
+}
 
 
 def _creates_and_edits(contender: Contender, count: int) -> Figures:
@@ -182,6 +197,17 @@ def _first(contender: Contender, skip: int, is_wanted: Callable[[Request], bool]
         return next((r for r in contender.requests[skip:] if r.code < 300 and is_wanted(r)), None)
 
     return wait_for(f"{contender.name} to write", look, 120)
+
+
+def _start(fleet: Fleet, entrant: Entrant) -> Figures:
+    """A parent is edited while no process runs. Kopf goes by the list, so it is the middle one."""
+    with entrant(fleet) as contender:
+        fleet.edit([list(fleet.specs)[len(fleet.specs) // 2]])
+        started = time.time()
+        contender.start()
+        yield "seconds", _first(contender, 0, lambda r: r.is_write).answered - started
+        yield "cpu", settle(contender).cpu
+        yield "memory", usage.memory_mib(contender.processes)
 
 
 def _sweep(fleet: Fleet, entrant: Entrant) -> Figures:

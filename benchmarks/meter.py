@@ -16,6 +16,7 @@ _WRONG_SECONDS = 30
 class Cost(NamedTuple):
     requests: float
     cpu: float
+    events: float
     relay_cpu: float
     api_server_cpu: float
     """With etcd's, and with what the user's own write costs."""
@@ -67,6 +68,7 @@ def _reading(contender: Contender) -> Cost:
     return Cost(
         requests=len(contender.requests),
         cpu=usage.cpu_seconds(contender.processes),
-        relay_cpu=contender.relay_cpu_seconds,
+        events=contender.relayed.events,
+        relay_cpu=contender.relayed.cpu,
         api_server_cpu=usage.cpu_seconds(contender.fleet.cluster.plane.processes.values()),
     )

@@ -9,7 +9,7 @@ from benchmarks.measurements import INSTANCES, Sizes
 Samples = Mapping[str, Sequence[float]]
 """By `contender.measurement.figure`, one for each round."""
 
-_SCALES = {"ms": 1000}
+_SCALES = {"ms": 1000, "KiB": 1 / 1024}
 _LINEAR = 1.2  # Five times the children would give 5 if requests grew with their square.
 
 
@@ -25,6 +25,12 @@ class Row:
     against: str | None = None
     """Another figure of Torpor's. Otherwise it is compared with Kopf's, if there is one."""
     charted: bool = False
+
+    @property
+    def target(self) -> str:
+        if self.ratio is not None:
+            return f"ratio ≤ {self.ratio:g}"
+        return "" if self.limit is None else f"≤ {self.limit:g}"
 
     def ours(self, samples: Samples) -> Sequence[float]:
         return samples.get(f"torpor.{self.figure}", [])
@@ -55,8 +61,14 @@ def targets(sizes: Sizes) -> Iterator[Row]:
     yield Row("Kotal: requests per create", "kotal.create.requests", limit=14)
     yield Row("Kotal: requests per edit", "kotal.edit.requests", limit=14)
     yield Row("Edit to child updated", "changes.delay", "ms", ratio=1.5, charted=True)
-    yield Row("Start to first write, 1 parent", "start.one", "s", ratio=1.0, charted=True)
-    yield Row(f"Start to first write, {fleet} parents", "start.fleet", "s", ratio=0.2, charted=True)
+    yield Row("Start to first write, 1 parent", "start.seconds", "s", ratio=1.0, charted=True)
+    yield Row(
+        f"Start to first write, {fleet} parents",
+        "start-fleet.seconds",
+        "s",
+        ratio=0.2,
+        charted=True,
+    )
     yield Row(f"Start and sweep {fleet}: CPU", "sweep.cpu", "s", ratio=0.25, charted=True)
     yield Row(f"Start and sweep {fleet}: requests per parent", "sweep.requests", limit=0.1)
     yield Row(f"Start and sweep {fleet}: writes", "sweep.writes", limit=0)
@@ -81,23 +93,26 @@ def others(sizes: Sizes) -> Iterator[Row]:
     """What has no target, but belongs to the cost."""
     yield Row("CPU per change of a child's status", "changes.ready.cpu", "ms", charted=True)
     yield Row("Requests per change of a child's status", "changes.ready.requests", charted=True)
+    yield Row("CPU from start to idle, 1 parent", "start.cpu", "s")
+    yield Row("Memory while up, 1 parent", "start.memory", "MiB")
     for action in ("create", "edit"):
+        yield Row(f"Events relayed per {action}", f"changes.{action}.events")
         yield Row(f"The relay's CPU per {action}", f"changes.{action}.relay_cpu", "ms")
     for action in ("create", "edit"):
         yield Row(f"The API server's CPU per {action}", f"changes.{action}.api_server_cpu", "ms")
     yield Row(f"The API server's CPU per sweep of {sizes.fleet:,}", "sweep.api_server_cpu", "s")
+    yield Row("A parent and its children as JSON", "changes.size", "KiB")
 
 
 def table(sizes: Sizes, samples: Samples) -> str:
     """In Markdown. Figures are medians, with the lowest and highest round in brackets."""
     lines = [
-        "| | Torpor | Kopf, or the smaller case | Ratio | Target | Met |",
-        "|---|--:|--:|--:|--:|---|",
+        "| | Torpor | Kopf, or the smaller case | Ratio | Rounds | Target | Met |",
+        "|---|--:|--:|--:|--:|--:|---|",
     ]
     for row in (*targets(sizes), *others(sizes)):
-        has_target = row.ratio is not None or row.limit is not None
         ours, theirs, ratios = row.ours(samples), row.theirs(samples), row.ratios(samples)
-        if not (ours or theirs or has_target):
+        if not (ours or theirs or row.target):
             continue
         verdict = {True: "yes", False: "**no**", None: "not run"}[row.is_met(samples)]
         cells = (
@@ -105,12 +120,9 @@ def table(sizes: Sizes, samples: Samples) -> str:
             _figure(ours, row.unit, spread=row.limit is not None or not ratios),
             _figure(theirs, row.unit, spread=not ours),
             _figure(ratios, "", spread=True),
-            f"ratio ≤ {row.ratio:g}"
-            if row.ratio
-            else ""
-            if row.limit is None
-            else f"≤ {row.limit:g}",
-            verdict if has_target else "",
+            str(len(ours or theirs) or ""),
+            row.target,
+            verdict if row.target else "",
         )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
@@ -126,4 +138,4 @@ def _figure(values: Sequence[float], unit: str, *, spread: bool) -> str:
 
 
 def _round(value: float) -> str:
-    return f"{float(f'{value:.3g}' if value >= 1 else f'{value:.2g}'):g}"
+    return f"{float(f'{value:.3g}' if value >= 0.1 else f'{value:.2g}'):g}"

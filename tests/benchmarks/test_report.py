@@ -5,7 +5,7 @@ import pytest
 from benchmarks.measurements import Sizes
 from benchmarks.report import table
 
-SIZES = Sizes(rounds=3, burst=100, fleet=2000, children=500)
+SIZES = Sizes(burst=100, fleet=2000, children=500)
 
 
 def row(title, samples):
@@ -17,8 +17,8 @@ def row(title, samples):
 @pytest.mark.parametrize(
     ("ours", "cells"),
     [
-        ([0.009, 0.016, 0.012], ["12 ms", "10 ms", "0.9 (0.8 to 1.2)", "ratio ≤ 1", "yes"]),
-        ([0.009, 0.022, 0.012], ["12 ms", "10 ms", "1.1 (0.9 to 1.2)", "ratio ≤ 1", "**no**"]),
+        ([0.009, 0.016, 0.012], ["12 ms", "10 ms", "0.9 (0.8 to 1.2)", "3", "ratio ≤ 1", "yes"]),
+        ([0.009, 0.022, 0.012], ["12 ms", "10 ms", "1.1 (0.9 to 1.2)", "3", "ratio ≤ 1", "**no**"]),
     ],
 )
 def test_a_ratio_is_taken_round_by_round_and_judged_by_its_median(ours, cells):
