@@ -34,6 +34,11 @@ class Sizes:
     children: int
 
     @property
+    def small_burst(self) -> int:
+        """Enough where only requests are counted."""
+        return max(self.burst // 4, 1)
+
+    @property
     def large_fleet(self) -> int:
         return self.fleet * 10
 
@@ -122,7 +127,7 @@ def large_sweep(bench: Bench, entrant: Entrant) -> Figures:
 
 def kotal(bench: Bench, entrant: Entrant) -> Figures:
     with entrant(Fleet(bench.cluster, VALIDATORS)) as contender:
-        yield from _creates_and_edits(contender, max(bench.sizes.burst // 4, 1))
+        yield from _creates_and_edits(contender, bench.sizes.small_burst)
 
 
 def children(bench: Bench, entrant: Entrant) -> Figures:
@@ -141,7 +146,7 @@ def instances(bench: Bench, _: Entrant) -> Figures:
     for count in INSTANCES:
         fleet = Fleet(bench.cluster, SERVERS)
         with Torpor(fleet, count) as contender:
-            figures = dict(_creates_and_edits(contender, max(bench.sizes.burst // 2, 1)))
+            figures = dict(_creates_and_edits(contender, bench.sizes.small_burst))
         yield f"{count}.requests", figures["create.requests"] + figures["edit.requests"]
         states.append(end_state(fleet.objects()))
     yield "differences", sum(any(s[key] != obj for s in states) for key, obj in states[0].items())
@@ -156,7 +161,7 @@ class Measurement(NamedTuple):
 MEASUREMENTS = {
     "changes": Measurement(changes, 5, has_kopf=True),
     "kotal": Measurement(kotal, 2),
-    "children": Measurement(children, 2),
+    "children": Measurement(children, 1),
     "instances": Measurement(instances, 2),
     "start": Measurement(start, 5, has_kopf=True),
     # The fleets come last, so that the others find a control plane that is not yet full.
