@@ -17,6 +17,7 @@ from benchmarks import report
 from benchmarks.cluster import Cluster, open_cluster
 from benchmarks.contenders import ROOT, Kopf, Torpor, program
 from benchmarks.measurements import MEASUREMENTS, Bench, Entrant, Measurement, Sizes, check_duties
+from torpor._kube.errors import ApiError, Unavailable
 from torpor._kube.objects import JSON
 from torpor._local.errors import LocalError
 
@@ -86,7 +87,7 @@ def _run(names: Sequence[str], contenders: Sequence[str], rounds: int | None, si
                     say(f"{name}, round {round_ + 1}: {contender}")
                     for figure, value in measurement.take(bench, _CONTENDERS[contender]):
                         samples[f"{contender}.{name}.{figure}"].append(value)
-            except LocalError as error:
+            except (ApiError, LocalError, OSError, Unavailable) as error:  # The rest still count.
                 say(f"{name} failed: {error}")
                 failures.append(f"{name}: {error}")
                 for key in [key for key in samples if key.split(".")[1] == name]:

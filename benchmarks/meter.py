@@ -45,7 +45,7 @@ def settle(contender: Contender) -> Cost:
         if after.requests != progress:
             progress, deadline = after.requests, time.monotonic() + _WRONG_SECONDS
         elif time.monotonic() > deadline:
-            raise LocalError(f"{contender.name} left {len(problems)} faults, as: {problems[0]}")
+            raise LocalError(f"{contender.name} did not converge: {'; '.join(problems[:3])}")
 
 
 def wait_until_idle(contender: Contender, seconds: float = 0.25) -> float:
