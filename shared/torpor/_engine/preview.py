@@ -1,12 +1,13 @@
 """A client that answers from the lists it has loaded where it can, and never writes."""
 
 import builtins
-import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from torpor._engine import inputs
+from torpor._engine.shelf import Shelf
 from torpor._kube.client import Client
 from torpor._kube.connection import Connection
 from torpor._kube.objects import JSON, Kind, Ref, labels
@@ -19,6 +20,25 @@ class WouldWrite(BaseException):
     """Ends a preview. Not an Exception, so that a function cannot swallow it."""
 
 
+class _List:
+    """All of a kind that have some labels. Of those that were located, it has only the labels."""
+
+    def __init__(self, kind: Kind, shelf: Shelf, located: Mapping[Ref, _Terms]) -> None:
+        self._kind = kind
+        self._located = located
+        self.shelf = shelf
+
+    @cached_property
+    def members(self) -> dict[str | None, builtins.list[tuple[Ref, _Terms]]]:
+        """By namespace, and all of them under None. Most functions never ask."""
+        members = {Ref.of(self._kind, obj): _terms(labels(obj)) for obj in self.shelf}
+        by_namespace = defaultdict(list)
+        for member in sorted({**members, **self._located}.items(), key=lambda m: str(m[0])):
+            for namespace in {member[0].namespace, None}:
+                by_namespace[namespace].append(member)
+        return by_namespace
+
+
 class Preview(Client):
     """With `namespace`, it loads from that one alone."""
 
@@ -27,41 +47,42 @@ class Preview(Client):
     ) -> None:
         super().__init__(connection, manager, deadline)
         self.namespace = namespace
-        self._objects: dict[Ref, str] = {}  # As text: smaller, and each read gets its own copy.
-        self._lists: dict[tuple[Kind, _Terms], dict[str | None, dict[Ref, _Terms]]] = {}
+        self._lists: dict[Kind, dict[_Terms, _List]] = defaultdict(dict)
         self._located: dict[tuple[Kind, str], dict[Ref, _Terms]] = {}
 
     def forget(self) -> None:
-        for known in (self._objects, self._lists, self._located):
-            known.clear()
+        self._lists.clear()
+        self._located.clear()
 
     def locate(self, kind: Kind, name: str) -> None:
         """Learn where there is one of this name. A copy from each namespace could be too much."""
         found = self.list_metadata(kind, self.namespace, f"metadata.name={name}")
         self._located[kind, name] = {Ref.of(kind, obj): _terms(labels(obj)) for obj in found}
 
-    def load(self, kind: Kind, wanted: Mapping[str, str]) -> dict[Ref, JSON]:
-        """Fetch and return all that have these labels, but for those that have been located."""
+    def load(
+        self, kind: Kind, wanted: Mapping[str, str], see: Callable[[JSON], None] = lambda _: None
+    ) -> None:
+        """Fetch all that have these labels, but for those that have been located.
+
+        `see` gets each as it comes; more than once, if the list has to start over.
+        """
+
+        def shown(objects: Iterator[JSON]) -> Iterator[JSON]:
+            for obj in objects:
+                see(obj)
+                yield obj
+
         located = {name: found for (k, name), found in self._located.items() if k == kind}
         others = ",".join(f"metadata.name!={name}" for name in located)
-        listed = super().list(kind, self.namespace, inputs.selector(wanted), fields=others)
-        found = {Ref.of(kind, obj): obj for obj in listed}
-        for ref, obj in found.items():
-            self._objects[ref] = json.dumps(obj, separators=(",", ":"))
-
-        members = {ref: _terms(labels(obj)) for ref, obj in found.items()}
-        for some in located.values():
-            members |= some
-        by_namespace: dict[str | None, dict[Ref, _Terms]] = defaultdict(dict)
-        for ref, terms in sorted(members.items(), key=lambda member: str(member[0])):
-            by_namespace[ref.namespace][ref] = by_namespace[None][ref] = terms
-        self._lists[kind, _terms(wanted)] = by_namespace
-        return found
+        selector = inputs.selector(wanted)
+        shelf = self.scan(kind, self.namespace, lambda o: Shelf(shown(o)), selector, fields=others)
+        elsewhere = {ref: terms for found in located.values() for ref, terms in found.items()}
+        self._lists[kind][_terms(wanted)] = _List(kind, shelf, elsewhere)
 
     def get(self, ref: Ref) -> JSON | None:
-        if ref in self._objects:
-            obj: JSON = json.loads(self._objects[ref])
-            return obj
+        for loaded in reversed(self._lists[ref.kind].values()):
+            if obj := loaded.shelf.get(ref.namespace, ref.name):
+                return obj
         located = self._located.get((ref.kind, ref.name))
         if located is not None and ref not in located and self._covers(ref.kind, ref.namespace):
             return None
@@ -72,9 +93,9 @@ class Preview(Client):
     ) -> builtins.list[JSON]:
         wanted = frozenset(filter(None, selector.split(",")))
         if not fields and "!" not in selector and self._covers(kind, namespace):
-            for (loaded_kind, loaded), by_namespace in self._lists.items():
-                if loaded_kind == kind and loaded <= wanted:
-                    members = by_namespace[namespace].items()
+            for selected, loaded in self._lists[kind].items():
+                if selected <= wanted:
+                    members = loaded.members[namespace]
                     found = (self.get(ref) for ref, terms in members if wanted <= terms)
                     return [obj for obj in found if obj]
         return super().list(kind, namespace, selector, fields=fields)

@@ -1,9 +1,9 @@
 """Finding the parents that need a pass, by running the function against lists."""
 
 import random
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import TypeVar
 
 from torpor._declarations import Reconciler
@@ -11,9 +11,10 @@ from torpor._engine import ownership
 from torpor._engine.lease import LEASE
 from torpor._engine.preview import Preview, WouldWrite
 from torpor._engine.reconcile import run_pass
+from torpor._engine.shelf import storage_key
 from torpor._engine.verdict import Outcome
 from torpor._kube.errors import ApiError, Unavailable
-from torpor._kube.objects import Ref
+from torpor._kube.objects import JSON, Kind, Ref
 from torpor.kinds import NAMESPACE
 
 T = TypeVar("T")
@@ -26,30 +27,56 @@ def from_anywhere(items: Iterable[T]) -> list[T]:
     return ordered[start:] + ordered[:start]
 
 
+class _Candidates:
+    """Each parent, with the children that name it. As text, which is far smaller than Refs."""
+
+    def __init__(self, reconciler: Reconciler) -> None:
+        self._kinds = reconciler.labelled_kinds
+        self.by_parent: dict[str, str] = {}
+
+    def add(self, parent: Ref, child: Ref | None = None) -> None:
+        key = storage_key(parent.namespace, parent.name)
+        lines = self.by_parent.get(key, "")
+        if child:
+            lines += f"{self._kinds.index(child.kind)} {storage_key(child.namespace, child.name)}\n"
+        self.by_parent[key] = lines
+
+    def __getitem__(self, parent: Ref) -> set[Ref]:
+        lines = self.by_parent[storage_key(parent.namespace, parent.name)].split("\n")[:-1]
+        children = (line.split(" ", 1) for line in lines)
+        return {_ref_at(self._kinds[int(index)], key) for index, key in children}
+
+
+def _ref_at(kind: Kind, key: str) -> Ref:
+    namespace, _, name = key.partition("/")
+    return Ref(kind, namespace or None, name)
+
+
 class Sweep:
     """Every parent of one reconciler, and every parent that a child says it has."""
 
     def __init__(self, preview: Preview, reconciler: Reconciler) -> None:
         self._preview = preview
         self._reconciler = reconciler
-        self.candidates: dict[Ref, set[Ref]] = defaultdict(set)
+        self.candidates = _Candidates(reconciler)
 
         ours = {ownership.FUNCTION_LABEL: reconciler.function_name}
         for kind in reconciler.labelled_kinds:
-            for ref, child in preview.load(kind, ours).items():
-                key = ownership.parent_of(reconciler, ref, child)
-                if key and not ownership.is_kept(child):
-                    self.candidates[key].add(ref)
-        leases = preview.load(LEASE, ours) if reconciler.ports else {}
-        holders = [ownership.parent_of(reconciler, ref, lease) for ref, lease in leases.items()]
+            preview.load(kind, ours, partial(self._see_child, kind))
+        if reconciler.ports:
+            preview.load(LEASE, ours, self._see_lease)
         if reconciler.kind == NAMESPACE and preview.namespace:
-            parents = [Ref(NAMESPACE, None, preview.namespace)]
+            self.candidates.add(Ref(NAMESPACE, None, preview.namespace))
         else:
-            parents = list(preview.load(reconciler.kind, {}))
+            preview.load(reconciler.kind, {}, self._see_parent)
         if not reconciler.ports:
             self._load_inputs()
-        keys = (*parents, *self.candidates, *filter(None, holders))
-        self.keys = from_anywhere(dict.fromkeys(keys))
+
+    @property
+    def keys(self) -> Iterator[Ref]:
+        """In the lists' order, so that most reads find their block open."""
+        for key in from_anywhere(sorted(self.candidates.by_parent)):
+            yield _ref_at(self._reconciler.kind, key)
 
     def needs_pass(self, key: Ref, now: datetime) -> bool:
         if self._reconciler.ports:
@@ -61,6 +88,19 @@ class Sweep:
         if result.verdict.outcome is Outcome.UNAVAILABLE:
             raise Unavailable(result.verdict.message)
         return result.verdict.retry
+
+    def _see_parent(self, parent: JSON) -> None:
+        self.candidates.add(Ref.of(self._reconciler.kind, parent))
+
+    def _see_child(self, kind: Kind, child: JSON) -> None:
+        ref = Ref.of(kind, child)
+        key = ownership.parent_of(self._reconciler, ref, child)
+        if key and not ownership.is_kept(child):
+            self.candidates.add(key, ref)
+
+    def _see_lease(self, lease: JSON) -> None:
+        if holder := ownership.parent_of(self._reconciler, Ref.of(LEASE, lease), lease):
+            self.candidates.add(holder)
 
     def _load_inputs(self) -> None:
         names = {(child.kind, child.name) for child in self._reconciler.named}

@@ -1,7 +1,6 @@
 """The verbs, with a deadline and a record of what was asked."""
 
 import builtins
-import json
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
 from torpor._kube.connection import Connection
+from torpor._kube.documents import read_json, write_json
 from torpor._kube.errors import ApiError, Unavailable
 from torpor._kube.objects import JSON, Kind, Ref, check_namespace, preconditions
 
@@ -47,7 +47,8 @@ class Client:
         self._versions: dict[str, list[str]] = {}
 
     def get(self, ref: Ref) -> JSON | None:
-        path = path_of(replace(ref, kind=self._served(ref.kind)))
+        served = self._served(ref.kind)
+        path = path_of(ref if served is ref.kind else replace(ref, kind=served))
         try:
             return self.request("GET", path, timeout=_GET_TIMEOUT)
         except ApiError as error:
@@ -60,31 +61,41 @@ class Client:
         self, kind: Kind, namespace: str | None, selector: str = "", *, fields: str = ""
     ) -> builtins.list[JSON]:
         """Every matching object, from one consistent view, fetched in pages."""
-        items = self._items(kind, namespace, selector, fields, _JSON)
-        return [{"apiVersion": kind.api_version, "kind": kind.name, **item} for item in items]
+        return self.scan(kind, namespace, builtins.list, selector, fields=fields)
 
     def list_metadata(self, kind: Kind, namespace: str | None, fields: str) -> builtins.list[JSON]:
-        return self._items(kind, namespace, "", fields, _METADATA)
+        return self.scan(kind, namespace, builtins.list, fields=fields, accept=_METADATA)
 
-    def _items(
-        self, kind: Kind, namespace: str | None, selector: str, fields: str, accept: str
-    ) -> builtins.list[JSON]:
+    def scan(
+        self,
+        kind: Kind,
+        namespace: str | None,
+        gather: Callable[[Iterator[JSON]], T],
+        selector: str = "",
+        *,
+        fields: str = "",
+        accept: str = _JSON,
+    ) -> T:
+        """Like `list`, but `gather` gets the objects as they come, and one page is held at a time.
+
+        If the view expires on the way, `gather` is called anew.
+        """
         query = {"limit": str(PAGE_SIZE), "labelSelector": selector}
         if fields:
             query["fieldSelector"] = fields
         path = collection_path(self._served(kind), namespace)
+        type_ = {"apiVersion": kind.api_version, "kind": kind.name}
         while True:
             try:
-                pages = self._pages(path, dict(query), accept)
-                return [item for page in pages for item in page.get("items") or []]
+                return gather(type_ | item for item in self._items(path, dict(query), accept))
             except ApiError as error:
                 if error.code != 410:  # The continue token expired, and its view with it.
                     raise
 
-    def _pages(self, path: str, query: dict[str, str], accept: str) -> Iterator[JSON]:
+    def _items(self, path: str, query: dict[str, str], accept: str) -> Iterator[JSON]:
         while True:
             page = self.request("GET", path, query=query, accept=accept)
-            yield page
+            yield from page.pop("items", None) or ()
             query["continue"] = page["metadata"].get("continue")
             if not query["continue"]:
                 return
@@ -200,7 +211,7 @@ class Client:
         sensitive: bool = False,
     ) -> JSON:
         url = f"{path}?{urlencode(query)}" if query else path
-        payload = None if body is None else _encode(body)
+        payload = None if body is None else write_json(body)
         for _ in range(_MAX_THROTTLED):
             remaining = self.deadline - time.monotonic()
             if remaining <= 0:
@@ -240,21 +251,9 @@ def _with_metadata(body: JSON, fields: dict[str, str]) -> JSON:
     return {**body, "metadata": {**body.get("metadata", {}), **fields}}
 
 
-# An apply is parsed as YAML, which refuses these raw, or reads them as line breaks.
-_UNSAFE_IN_YAML = {
-    code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029, 0xFEFF, 0xFFFE, 0xFFFF)
-}
-
-
-def _encode(body: Any) -> bytes:
-    # Escaping everything is no way out: YAML also refuses the surrogate pair of an emoji.
-    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))
-    return text.translate(_UNSAFE_IN_YAML).encode()
-
-
 def _decode(code: int, data: bytes, *, sensitive: bool) -> JSON:
     try:
-        document = json.loads(data)
+        document = read_json(data)
     except ValueError:
         document = None
     if code < 300 and isinstance(document, dict):
