@@ -1,16 +1,18 @@
-"""Credentials, TLS and the connection pool, all from the official client."""
+"""The connection pool, and sending one request with the credentials of the moment."""
 
 import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import urllib3
-from kubernetes import config
-from kubernetes.client import Configuration
-from kubernetes.client.rest import RESTClientObject
 
+from torpor._kube import credentials
 from torpor._kube.errors import Unavailable
+
+if TYPE_CHECKING:
+    from kubernetes.client import Configuration
 
 _CONNECT_TIMEOUT = 3.0
 _POOL_SIZE = 16
@@ -21,8 +23,38 @@ OnAnswer = Callable[[str, int | None], None]
 
 @dataclass(frozen=True)
 class _Session:
-    configuration: Configuration
-    pool: urllib3.PoolManager
+    pool: urllib3.PoolManager | urllib3.HTTPConnectionPool
+    prefix: str
+    """What the pool needs before a path."""
+    authorization: Callable[[], str | None]
+
+
+def _session(
+    manager: urllib3.PoolManager, server: str, authorization: Callable[[], str | None]
+) -> _Session:
+    """Unless it leads to a proxy, the manager would only parse each URL to find the same pool."""
+    if type(manager) is not urllib3.PoolManager:
+        return _Session(manager, server, authorization)
+    prefix = urllib3.util.parse_url(server).path or ""
+    return _Session(manager.connection_from_url(server), prefix, authorization)
+
+
+def _official_session(configuration: "Configuration") -> _Session:
+    from kubernetes.client.rest import RESTClientObject
+
+    def authorization() -> str | None:
+        # This also renews a plugin's token.
+        for auth in configuration.auth_settings().values():
+            return str(auth["value"]).strip()  # type: ignore[index]
+        return None
+
+    configuration.connection_pool_maxsize = _POOL_SIZE
+    return _session(RESTClientObject(configuration).pool_manager, configuration.host, authorization)
+
+
+def _plain_session(plain: credentials.Plain) -> _Session:
+    manager = urllib3.PoolManager(maxsize=_POOL_SIZE, ca_cert_data=plain.authority)
+    return _session(manager, plain.server, lambda: f"Bearer {plain.token()}")
 
 
 class Connection:
@@ -40,8 +72,9 @@ class Connection:
         self._session: _Session | None = None
 
     @property
-    def configuration(self) -> Configuration:
-        return self._open().configuration
+    def configuration(self) -> "Configuration":
+        """The credentials as the official client reads them."""
+        return credentials.read_any(self._source())
 
     def send(
         self,
@@ -60,17 +93,17 @@ class Connection:
             headers = {"Accept": accept, "User-Agent": "torpor"}
             if body is not None:
                 headers["Content-Type"] = content_type
-            # This also re-reads a pod's token once a minute, and renews a plugin's.
-            for auth in session.configuration.auth_settings().values():
-                headers["Authorization"] = auth["value"].strip()  # type: ignore[index]
+            if authorization := session.authorization():
+                headers["Authorization"] = authorization
             return session.pool.urlopen(
                 method,
-                session.configuration.host + path,
+                session.prefix + path,
                 body=body,
                 headers=headers,
                 timeout=urllib3.Timeout(connect=min(_CONNECT_TIMEOUT, timeout), read=timeout),
                 retries=False,
                 redirect=False,
+                assert_same_host=False,
                 preload_content=not stream,
             )
 
@@ -90,26 +123,16 @@ class Connection:
     def _open(self, replacing: _Session | None = None) -> _Session:
         with self._lock:
             if self._session is None or self._session is replacing:
-                configuration = self._load()
-                configuration.connection_pool_maxsize = _POOL_SIZE
-                pool = RESTClientObject(configuration).pool_manager
-                self._session = _Session(configuration, pool)
+                match self._load():
+                    case credentials.Plain() as plain:
+                        self._session = _plain_session(plain)
+                    case configuration:
+                        self._session = _official_session(configuration)
             return self._session
 
-    def _load(self) -> Configuration:
+    def _load(self) -> "credentials.Plain | Configuration":
+        return credentials.read_plain(self._source()) or self.configuration
+
+    def _source(self) -> str | None:
         # ~/.kube/config is never a fallback: a controller must not act on a cluster by accident.
-        path = self._kubeconfig or os.environ.get("KUBECONFIG")
-        configuration = Configuration()
-        try:
-            if path:
-                config.load_kube_config(
-                    path, client_configuration=configuration, persist_config=False
-                )
-            else:
-                config.load_incluster_config(configuration)
-        except Exception as error:
-            # A YAML error quotes the line that it met, which may hold a token.
-            cause = error if isinstance(error, config.ConfigException) else type(error).__name__
-            source = path or "the pod, and KUBECONFIG is not set"
-            raise Unavailable(f"no credentials could be read from {source}: {cause}") from None
-        return configuration
+        return self._kubeconfig or os.environ.get("KUBECONFIG")

@@ -42,6 +42,10 @@ class GkeConnection(Connection):
             raise ValueError("TORPOR_GKE_CA must be set, unless the endpoint is a DNS name")
 
     def _load(self) -> Configuration:
+        return self.configuration
+
+    @property
+    def configuration(self) -> Configuration:
         configuration = Configuration(host=self._host, ca_cert_data=self._ca)
         login = _Login()
 
