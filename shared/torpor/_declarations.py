@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel
@@ -141,13 +142,13 @@ class Reconciler:
     def kind(self) -> Kind:
         return self.model.kind
 
-    @property
+    @cached_property
     def labelled_kinds(self) -> tuple[Kind, ...]:
         """The kinds of which children may have any name, and are known by our label."""
         implied = (CONFIG_MAP, STATEFUL_SET) if self.exclusive else ()
         return tuple(dict.fromkeys((*self.owns, *implied)))
 
-    @property
+    @cached_property
     def child_kinds(self) -> tuple[Kind, ...]:
         return tuple(dict.fromkeys((*self.labelled_kinds, *(child.kind for child in self.named))))
 
@@ -155,7 +156,7 @@ class Reconciler:
     def input_kinds(self) -> tuple[Kind, ...]:
         return (*self.reads, *self.owners, *(watch.kind for watch in self.watches))
 
-    @property
+    @cached_property
     def kinds(self) -> tuple[Kind, ...]:
         return (self.kind, *self.child_kinds, *self.input_kinds)
 

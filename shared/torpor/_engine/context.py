@@ -1,7 +1,6 @@
 """What a reconcile function can do."""
 
 import builtins
-import copy
 import re
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
@@ -22,6 +21,7 @@ from torpor._engine.report import Remarks
 from torpor._engine.status import Notice
 from torpor._engine.verdict import shorten
 from torpor._engine.workload import Workload
+from torpor._kube.documents import clone
 from torpor._kube.objects import JSON, Kind, Ref, is_kind
 from torpor._outcomes import Invalid, Waiting
 from torpor._resource import R, Resource, describe, visible_fields
@@ -105,7 +105,7 @@ class Context:
         ref = self._address(kind, name, namespace)
         if live := self._children.look(ref):
             self._children.check_ours(ref, live)
-        return copy.deepcopy(live)
+        return clone(live)
 
     def apply(
         self, *children: object, keep: bool = False, fenced: bool = False
@@ -124,7 +124,7 @@ class Context:
             stamp(parent.reconciler, parent.live, plain(child), keep=keep, fenced=fenced)
             for child in children
         ]
-        return copy.deepcopy(self._children.apply(stamped))
+        return clone(self._children.apply(stamped))
 
     def ensure(
         self,
@@ -150,7 +150,7 @@ class Context:
             parent, body = self._parent, plain(build())
             return stamp(parent.reconciler, parent.live, body, keep=keep, once=True, owner=owner)
 
-        return copy.deepcopy(self._children.ensure(self._owned(kind, name, namespace), make))
+        return clone(self._children.ensure(self._owned(kind, name, namespace), make))
 
     def patch(
         self, kind: Kind, name: str, changes: JSON, *, namespace: str | None = None
@@ -160,7 +160,7 @@ class Context:
         Returns the object as it now is, or None if it is absent. Raises `ChildError` if refused,
         or if it is a named child that is not ours.
         """
-        return copy.deepcopy(self._children.patch(self._owned(kind, name, namespace), changes))
+        return clone(self._children.patch(self._owned(kind, name, namespace), changes))
 
     def delete(self, kind: Kind, name: str, *, namespace: str | None = None) -> None:
         """Delete a child now, even a kept one. Raises `ChildError` if it is not this parent's."""
@@ -182,7 +182,7 @@ class Context:
         claim is held elsewhere; pods that already run with all they need are then left alone.
         """
         try:
-            return copy.deepcopy(self._exclusive().run(plain(stateful_set), claims))
+            return clone(self._exclusive().run(plain(stateful_set), claims))
         except Waiting as waiting:
             if waiting.reason == CLAIM_HELD:
                 self.warn(CLAIM_HELD, str(waiting))
@@ -195,7 +195,7 @@ class Context:
         get claims on what they use, and are stopped if another parent holds one. With 0, the claims
         are released once the pods are gone. Returns the StatefulSet, if the parent has one.
         """
-        return copy.deepcopy(self._exclusive().limit(replicas))
+        return clone(self._exclusive().limit(replicas))
 
     def run_alone(self, stateful_set: object, *, beside: Iterable[object] = ()) -> JSON:
         """Apply a StatefulSet whose namespace can change, so that it never runs in two.
@@ -205,7 +205,7 @@ class Context:
         move with it, and are applied just before it; it is not started while one of them is someone
         else's. The parent must be cluster-scoped, and Pod in `reads`.
         """
-        return copy.deepcopy(self._relocation.run(plain(stateful_set), list(map(plain, beside))))
+        return clone(self._relocation.run(plain(stateful_set), list(map(plain, beside))))
 
     def connect(self, port: Port[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Open a port until the attempt ends. The same arguments give the same connection."""

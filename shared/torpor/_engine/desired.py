@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from kubernetes.client import ApiClient
 from pydantic import BaseModel
 
 from torpor._declarations import Reconciler
 from torpor._engine import ownership
 from torpor._engine.drift import HASH_ANNOTATION, digest
+from torpor._kube.documents import read_json
 from torpor._kube.objects import JSON, BadName, Ref, is_kind
 from torpor._resource import Resource, dump
 from torpor.kinds import SECRET
@@ -27,7 +27,8 @@ class Child:
 
 def plain(obj: object) -> JSON:
     """A copy of the object as JSON, without the keys whose value is None."""
-    body: JSON = json.loads(json.dumps(obj, default=_model_to_json), object_hook=_without_nulls)
+    text = json.dumps(obj, default=_model_to_json)
+    body: JSON = json.loads(text, object_hook=_without_nulls) if "null" in text else read_json(text)
     return body
 
 
@@ -42,8 +43,10 @@ def _model_to_json(model: object) -> Any:
 
 
 @cache
-def _official_serialiser() -> ApiClient:
+def _official_serialiser() -> Any:
     """It sends nothing, but each one builds a configuration and a connection pool."""
+    from kubernetes.client import ApiClient  # Slow to import, for a function that has no models.
+
     return ApiClient()
 
 

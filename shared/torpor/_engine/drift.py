@@ -2,20 +2,22 @@
 
 import hashlib
 import json
+import re
 from typing import Any
 
-from kubernetes.utils import parse_quantity
-
 from torpor._engine.ownership import applied_fields
+from torpor._kube.documents import read_json
 from torpor._kube.objects import JSON, annotations
 
 HASH_ANNOTATION = "torpor.dev/hash"
 
 _BOOKKEEPING = ("managedFields", "resourceVersion")
+_SORTED = json.JSONEncoder(sort_keys=True)
+_LIKE_A_QUANTITY = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?[a-zA-Z]{0,2}")
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(_SORTED.encode(value).encode()).hexdigest()[:32]
 
 
 def same_hash(desired: JSON, live: JSON) -> bool:
@@ -47,11 +49,12 @@ def _holds(desired: Any, live: Any, owned: JSON | None) -> bool:
     if live is None:
         return not desired  # Go leaves out zero values.
     if isinstance(desired, dict) and isinstance(live, dict):
-        return all(
+        for key, value in desired.items():
+            found = live.get(key)
             # An empty field set is a leaf: we own all that is below it.
-            _holds(value, live.get(key), owned.get(f"f:{key}") if owned else owned)
-            for key, value in desired.items()
-        )
+            if value != found and not _holds(value, found, owned and owned.get(f"f:{key}")):
+                return False
+        return True
     if isinstance(desired, list) and isinstance(live, list):
         remaining = iter(live)
         return all(
@@ -65,12 +68,16 @@ def _item_fields(owned: JSON, item: Any) -> JSON | None:
     if not owned:
         return owned
     for key, fields in owned.items():
-        if key.startswith("k:") and json.loads(key[2:]).items() <= item.items():
+        if key.startswith("k:") and read_json(key[2:]).items() <= item.items():
             return dict(fields)
     return None
 
 
 def _same_quantity(desired: Any, live: Any) -> bool:
+    if not all(_LIKE_A_QUANTITY.fullmatch(str(value)) for value in (desired, live)):
+        return False
+    from kubernetes.utils import parse_quantity  # Slow to import, and seldom needed.
+
     try:
         return bool(parse_quantity(desired) == parse_quantity(live))
     except (ArithmeticError, ValueError):

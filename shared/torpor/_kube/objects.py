@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
 
 from torpor.names import is_dns_label, is_object_name
@@ -37,7 +38,7 @@ class Kind:
         if self.name == "Secret":
             object.__setattr__(self, "sensitive", True)
 
-    @property
+    @cached_property
     def group(self) -> str:
         return self.api_version.rpartition("/")[0]
 

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,8 @@ _MAX_NAME = 128
 class Envelope:
     """A CloudEvent in either mode, or a Pub/Sub push, which is made to look like one."""
 
-    def __init__(self, headers: Mapping[str, str], body: bytes) -> None:
-        self.headers = {name.lower(): value for name, value in headers.items()}
+    def __init__(self, headers: Iterable[tuple[str, str]], body: bytes) -> None:
+        self.headers = {name.lower(): value for name, value in headers}
         self.body = body
         self._is_binary = "ce-type" in self.headers
 

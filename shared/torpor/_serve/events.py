@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from cloudevents.http import from_http
 from pydantic import ValidationError
 
+from torpor._kube.documents import read_json
 from torpor._kube.objects import JSON
 from torpor._resource import Model, describe, dump
 from torpor._serve.gaps import ends_a_gap
@@ -14,6 +17,7 @@ from torpor._serve.gaps import ends_a_gap
 PING_TYPE = "dev.knative.sources.ping"
 _CHANGE_TYPE = re.compile(r"dev\.knative\.apiserver\.(ref|resource)\.(add|update|delete)")
 _MAX_ID = 128
+_REQUIRED_HEADERS = {"ce-specversion", "ce-id", "ce-source", "ce-type"}
 
 
 class BadEvent(Exception):
@@ -69,31 +73,42 @@ class _Object(_Typed):
     metadata: _Metadata
 
 
+def _unwrap(headers: Mapping[str, str], body: bytes) -> tuple[str, str, Any]:
+    """The type, id and data. The package is slow, and Knative's binary mode needs none of it."""
+    headers = {name.lower(): value for name, value in headers.items()}
+    is_binary = headers.keys() >= _REQUIRED_HEADERS and headers["ce-specversion"] == "1.0"
+    if is_binary and headers.get("content-type") == "application/json":
+        with suppress(ValueError):
+            return headers["ce-type"], headers["ce-id"], read_json(body)
+    event = from_http(headers, body)
+    return str(event["type"]), str(event["id"]), event.data
+
+
 def parse(headers: Mapping[str, str], body: bytes) -> Ping | Change | None:
     """Returns None for a CloudEvent of a type that is not ours."""
     try:
-        event = from_http(headers, body)
+        type_, event_id, document = _unwrap(headers, body)
     except Exception:  # The package raises many types, and quotes the body in some.
         raise BadEvent(
             "not a CloudEvent: send the headers Ce-Specversion (1.0), Ce-Id, Ce-Source and "
             "Ce-Type, or one event in structured mode"
         ) from None
 
-    event_id = str(event["id"])[:_MAX_ID]
-    if event["type"] == PING_TYPE:
+    event_id = event_id[:_MAX_ID]
+    if type_ == PING_TYPE:
         return Ping(event_id)
-    match = _CHANGE_TYPE.fullmatch(str(event["type"]))
+    match = _CHANGE_TYPE.fullmatch(type_)
     if match is None:
         return None
-    if not isinstance(event.data, dict):
+    if not isinstance(document, dict):
         raise BadEvent("the event's data is not a JSON object")
 
     is_reference = match[1] == "ref"
     try:
-        data = (_Reference if is_reference else _Object).model_validate(event.data)
+        data = (_Reference if is_reference else _Object).model_validate(document)
     except ValidationError as error:
         raise BadEvent(f"the event's data names no object: {describe(error)}") from None
-    if not is_reference and match[2] != "delete" and ends_a_gap(event.data):
+    if not is_reference and match[2] != "delete" and ends_a_gap(document):
         return Ping(event_id, ends_a_gap=True)
     metadata = dump(data.metadata if isinstance(data, _Object) else data)
     return Change(

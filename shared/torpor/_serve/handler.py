@@ -33,7 +33,7 @@ def make_handler(dispatcher: Dispatcher, inbox: Inbox, telemetry: Telemetry) -> 
         body = _read_body(request)
         if body is None:
             return _error(413, "the event is larger than 4 MiB")
-        return telemetry.observe(Envelope(dict(request.headers), body), answer)
+        return telemetry.observe(Envelope(request.headers, body), answer)
 
     def answer(sent: Envelope) -> flask.Response:
         try:
