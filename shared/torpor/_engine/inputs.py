@@ -1,6 +1,5 @@
 """What an attempt has read, and the check that it is all still so."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from torpor._engine.drift import content, digest
 from torpor._kube.client import Client
+from torpor._kube.documents import clone
 from torpor._kube.objects import JSON, Kind, Ref, labels
 
 _VISIBLE_METADATA = (
@@ -71,7 +71,7 @@ class Query:
         metadata = [obj["metadata"].get(key) for key in _VISIBLE_METADATA]
         visible = digest([metadata, {key: obj.get(key) for key in self.fields}])
         try:
-            parsed = self.model.model_validate(copy.deepcopy(obj)) if self.model else None
+            parsed = self.model.model_validate(clone(obj)) if self.model else None
         except ValidationError:
             parsed = None
         return _Fingerprint(visible, parsed)

@@ -1,6 +1,5 @@
 """One pass: read the parent, run the function, prune, report, and start over if overtaken."""
 
-import copy
 import uuid
 from collections.abc import Iterable, Set
 from contextlib import ExitStack
@@ -27,6 +26,7 @@ from torpor._engine.usage import Usage
 from torpor._engine.verdict import Outcome, Verdict, judge, shorten
 from torpor._engine.workload import Workload, workload_of
 from torpor._kube.client import Client
+from torpor._kube.documents import clone
 from torpor._kube.objects import Ref, is_deleting
 from torpor._outcomes import Invalid, Skip
 from torpor._resource import describe
@@ -163,7 +163,7 @@ class _Attempt:
     def _reconcile(self) -> tuple[Verdict, BaseModel | None]:
         try:
             try:
-                resource = self._reconciler.model.model_validate(copy.deepcopy(self._parent.live))
+                resource = self._reconciler.model.model_validate(clone(self._parent.live))
             except ValidationError as error:
                 raise Invalid(describe(error)) from None
             fields = self._reconciler.reconcile(resource, self._context)
@@ -180,7 +180,7 @@ class _Attempt:
     def _fall_back(self, verdict: Verdict) -> tuple[Verdict, BaseModel | None]:
         fallback = self._reconciler.fallback
         try:
-            fields = fallback(copy.deepcopy(self._parent.live), self._context) if fallback else None
+            fields = fallback(clone(self._parent.live), self._context) if fallback else None
         except Exception as error:
             second = self._judge(error)
             worse = second if second.outcome is Outcome.BUG else verdict
@@ -193,7 +193,7 @@ class _Attempt:
         key = self._parent.ref
         try:
             if self._parent.live and (finalize := self._reconciler.finalize):
-                finalize(copy.deepcopy(self._parent.live), self._context)
+                finalize(clone(self._parent.live), self._context)
             candidates = self._prune_candidates()
             if self._parent.has_finalizer:
                 self._children.disown_kept(candidates)
