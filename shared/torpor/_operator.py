@@ -1,12 +1,10 @@
 """Where an author's declarations are gathered and turned into a function."""
 
-import gc
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-import flask
 from pydantic import BaseModel
 
 from torpor._declarations import Definition, Exclusive, NamedChild, Port, Reconciler, Watch
@@ -159,10 +157,6 @@ class Operator:
         telemetry = Telemetry(self.name, os.environ, settings.flush_seconds)
         connection = _connect(settings, telemetry.count_request)
         dispatcher = Dispatcher(self.name, self._reconcilers, connection, settings)
-        if flask.has_app_context():
-            # The framework is loading us, and will fork. Each full collection would walk all that
-            # has been imported, and so make the worker copy the pages that it shares.
-            gc.freeze()
         return make_handler(dispatcher, Inbox(self.name, self._reconcilers, settings), telemetry)
 
 

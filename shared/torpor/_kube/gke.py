@@ -13,6 +13,7 @@ from kubernetes.client import Configuration
 from torpor._kube.connection import Connection, OnAnswer
 from torpor._kube.errors import Unavailable
 from torpor._kube.extras import how_to_install
+from torpor._kube.official import Official
 
 try:
     import google.auth
@@ -41,8 +42,8 @@ class GkeConnection(Connection):
         if not ca and _is_address(urlsplit(self._host).hostname):
             raise ValueError("TORPOR_GKE_CA must be set, unless the endpoint is a DNS name")
 
-    def _load(self) -> Configuration:
-        return self.configuration
+    def _load(self, stream: bool) -> Official:
+        return Official(self.configuration, stream=stream)
 
     @property
     def configuration(self) -> Configuration:

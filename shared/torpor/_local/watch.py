@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 from urllib.parse import urlencode
 
 import urllib3
@@ -77,7 +78,8 @@ class Watch:
             "timeoutSeconds": _WATCH_SECONDS,
         }
         url = f"{self._path}?{urlencode(query)}"
-        self._response = self._connection.send("GET", url, timeout=_WATCH_SECONDS + 10, stream=True)
+        sent = self._connection.send("GET", url, timeout=_WATCH_SECONDS + 10, stream=True)
+        self._response = cast(urllib3.BaseHTTPResponse, sent)
         with self._response as response:
             for line in response:
                 event = json.loads(line)

@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-import flask
 from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
@@ -24,6 +23,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from torpor._engine.verdict import Outcome, Verdict
+from torpor._serve.answer import Answer
 from torpor._serve.envelope import PUBSUB_TYPE, Envelope, text_at
 from torpor._serve.flushing import Flusher
 
@@ -80,9 +80,7 @@ class Recorder:
             for name in self._counts
         }
 
-    def event(
-        self, envelope: Envelope, answer: Callable[[Envelope], flask.Response]
-    ) -> flask.Response:
+    def event(self, envelope: Envelope, answer: Callable[[Envelope], Answer]) -> Answer:
         names = {"cloudevents.event_id": envelope.id, "cloudevents.event_type": envelope.type}
         # A lone surrogate, which JSON allows, would make the exporter drop the whole batch.
         attributes = {key: text.encode(errors="replace").decode() for key, text in names.items()}

@@ -8,10 +8,9 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
-import flask
-
 from torpor._engine.verdict import Verdict
 from torpor._kube.extras import how_to_install
+from torpor._serve.answer import Answer
 from torpor._serve.envelope import Envelope
 
 if TYPE_CHECKING:
@@ -36,9 +35,7 @@ class Telemetry:
         self._recorder: Recorder | None = None
         self._unstarted = _protocols(environment)
 
-    def observe(
-        self, envelope: Envelope, answer: Callable[[Envelope], flask.Response]
-    ) -> flask.Response:
+    def observe(self, envelope: Envelope, answer: Callable[[Envelope], Answer]) -> Answer:
         """Answer within the event's span, and send what was recorded before returning."""
         with self._lock:
             if self._unstarted:

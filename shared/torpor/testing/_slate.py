@@ -13,6 +13,7 @@ from torpor._kube.client import collection_path, path_of
 from torpor._kube.connection import Connection
 from torpor._kube.errors import ApiError
 from torpor._kube.objects import JSON, Kind, Ref, is_deleting
+from torpor._kube.transport import Response
 from torpor._local.admin import SERVICE_ACCOUNT, Admin
 from torpor._local.waiting import wait_for
 from torpor.kinds import NAMESPACE, PERSISTENT_VOLUME_CLAIM, POD
@@ -118,7 +119,7 @@ class _View(Connection):
         super().__init__(str(kubeconfig))
         self._slate = slate
 
-    def send(self, method: str, path: str, **options: Any) -> urllib3.BaseHTTPResponse:
+    def send(self, method: str, path: str, **options: Any) -> Response:
         response = super().send(method, path, **options)
         location, _, query = path.partition("?")
         if response.status == 201 and "dryRun" not in query:
