@@ -24,6 +24,12 @@ class Model(BaseModel):
     )
 
 
+class Glimpse(Model):
+    """A part of an event. It is in no CRD, and reading docstrings would slow a cold start."""
+
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
+
 class Metadata(Model):
     """The metadata that a function may depend on. A change to any of it starts a pass over."""
 

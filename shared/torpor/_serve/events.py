@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from torpor._kube.documents import read_json
 from torpor._kube.objects import JSON
-from torpor._resource import Model, describe, dump
+from torpor._resource import Glimpse, describe, dump
 from torpor._serve.gaps import ends_a_gap
 
 PING_TYPE = "dev.knative.sources.ping"
@@ -40,14 +40,14 @@ class Change:
     is_deletion: bool
 
 
-class _Owner(Model):
+class _Owner(Glimpse):
     api_version: str = ""
     kind: str = ""
     name: str = ""
     controller: bool | None = None
 
 
-class _Address(Model):
+class _Address(Glimpse):
     name: str
     namespace: str | None = None
 
@@ -60,7 +60,7 @@ class _Metadata(_Address):
     owner_references: list[_Owner] | None = None
 
 
-class _Typed(Model):
+class _Typed(Glimpse):
     api_version: str
     kind: str
 

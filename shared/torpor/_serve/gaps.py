@@ -3,7 +3,7 @@
 from pydantic import ValidationError
 
 from torpor._kube.objects import JSON, Kind, is_kind
-from torpor._resource import Model
+from torpor._resource import Glimpse
 from torpor.kinds import DEPLOYMENT
 
 TRIGGER = Kind("eventing.knative.dev/v1", "Trigger")
@@ -11,12 +11,12 @@ ADAPTER_LABELS = {"eventing.knative.dev/source": "apiserver-source-controller"}
 ADAPTER_PREFIX = "apiserversource-"
 
 
-class _Condition(Model):
+class _Condition(Glimpse):
     type: str = ""
     status: str = ""
 
 
-class _Status(Model):
+class _Status(Glimpse):
     observed_generation: int | None = None
     replicas: int = 0
     updated_replicas: int = 0
@@ -26,12 +26,12 @@ class _Status(Model):
     conditions: list[_Condition] = []
 
 
-class _Metadata(Model):
+class _Metadata(Glimpse):
     generation: int = 0
     labels: dict[str, str] = {}
 
 
-class _Carrier(Model):
+class _Carrier(Glimpse):
     metadata: _Metadata
     status: _Status = _Status()
 
