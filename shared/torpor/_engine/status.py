@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Literal, NamedTuple
+from typing import NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from torpor._declarations import Reconciler
 from torpor._engine import inherited
 from torpor._engine.verdict import Outcome, Verdict
 from torpor._kube.objects import JSON, BadName, Ref, condition
-from torpor._resource import Model, overlay
+from torpor._resource import overlay
 
 _OUR_CONDITIONS = ("Ready", "Reconciling", "Stalled")
 
@@ -19,48 +19,6 @@ _OUR_CONDITIONS = ("Ready", "Reconciling", "Stalled")
 class Notice(NamedTuple):
     reason: str
     message: str
-
-
-class Condition(Model):
-    type: str
-    status: Literal["True", "False", "Unknown"]
-    reason: str = ""
-    message: str = ""
-    observed_generation: int | None = None
-    last_transition_time: str | None = None
-
-
-class StatusWarning(Model):
-    reason: str
-    message: str
-
-
-class InventoryEntry(Model):
-    api_version: str
-    kind: str
-    name: str
-    namespace: str | None = None
-
-
-class CommonStatus(Model):
-    """The schema of what `compose` writes."""
-
-    observed_generation: int | None = None
-    """The generation that this status describes."""
-    conditions: Annotated[
-        list[Condition],
-        Field(
-            json_schema_extra={
-                "x-kubernetes-list-type": "map",
-                "x-kubernetes-list-map-keys": ["type"],
-            }
-        ),
-    ] = []
-    """Ready, and while that is False either Reconciling or Stalled."""
-    warnings: list[StatusWarning] = []
-    """What deserves attention but stops nothing."""
-    inventory: list[InventoryEntry] = []
-    """The objects made for this one. Namespaces are given only where they differ."""
 
 
 def timestamp(now: datetime) -> str:

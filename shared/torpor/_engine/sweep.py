@@ -42,7 +42,7 @@ class _Candidates:
         self.by_parent[key] = lines
 
     def __getitem__(self, parent: Ref) -> set[Ref]:
-        lines = self.by_parent[storage_key(parent.namespace, parent.name)].split("\n")[:-1]
+        lines = self.by_parent.get(storage_key(parent.namespace, parent.name), "").split("\n")[:-1]
         children = (line.split(" ", 1) for line in lines)
         return {_ref_at(self._kinds[int(index)], key) for index, key in children}
 

@@ -5,7 +5,7 @@ import inspect
 from pydantic import BaseModel
 
 from torpor._declarations import Definition, Reconciler
-from torpor._engine.status import CommonStatus
+from torpor._engine.status_schema import CommonStatus
 from torpor._kube.objects import JSON, Kind
 from torpor._manifests.functions import Function
 from torpor._resource import visible_fields

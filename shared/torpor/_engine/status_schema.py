@@ -1,0 +1,49 @@
+"""The schema of the status that every parent gets. Only a CRD needs it, so a pass does without."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from torpor._resource import Model
+
+
+class Condition(Model):
+    type: str
+    status: Literal["True", "False", "Unknown"]
+    reason: str = ""
+    message: str = ""
+    observed_generation: int | None = None
+    last_transition_time: str | None = None
+
+
+class StatusWarning(Model):
+    reason: str
+    message: str
+
+
+class InventoryEntry(Model):
+    api_version: str
+    kind: str
+    name: str
+    namespace: str | None = None
+
+
+class CommonStatus(Model):
+    """The schema of what `status.compose` writes."""
+
+    observed_generation: int | None = None
+    """The generation that this status describes."""
+    conditions: Annotated[
+        list[Condition],
+        Field(
+            json_schema_extra={
+                "x-kubernetes-list-type": "map",
+                "x-kubernetes-list-map-keys": ["type"],
+            }
+        ),
+    ] = []
+    """Ready, and while that is False either Reconciling or Stalled."""
+    warnings: list[StatusWarning] = []
+    """What deserves attention but stops nothing."""
+    inventory: list[InventoryEntry] = []
+    """The objects made for this one. Namespaces are given only where they differ."""
