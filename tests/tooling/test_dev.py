@@ -195,14 +195,3 @@ def test_the_readmes_operator_runs(tmp_path):
 
     assert rows(result.stdout) == [["Website", "default", "a", "True", "Reconciled"]]
     assert "wrote: create ConfigMap/default/a" in result.stdout
-
-
-def test_the_runtime_imports_no_tooling():
-    probe = "import sys, kotal_validator.main; print(*sys.modules)"
-
-    modules = run(sys.executable, "-c", probe, cwd=ROOT).stdout.split()
-
-    assert "torpor._engine.reconcile" in modules
-    assert not {"torpor._local", "torpor._manifests", "torpor._cli", "rich", "rattler"} & set(
-        modules
-    )

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 from torpor._declarations import Reconciler
 from torpor._engine import ownership
 from torpor._engine.drift import HASH_ANNOTATION, digest
-from torpor._kube.documents import read_json
 from torpor._kube.objects import JSON, BadName, Ref, is_kind
 from torpor._resource import Resource, dump
 from torpor.kinds import SECRET
@@ -28,7 +27,7 @@ class Child:
 def plain(obj: object) -> JSON:
     """A copy of the object as JSON, without the keys whose value is None."""
     text = json.dumps(obj, default=_model_to_json)
-    body: JSON = json.loads(text, object_hook=_without_nulls) if "null" in text else read_json(text)
+    body: JSON = json.loads(text, object_hook=_without_nulls if "null" in text else None)
     return body
 
 

@@ -131,7 +131,7 @@ def _foreign_entries(live: JSON, manager: str) -> list[JSON]:
 
 
 def _reference_field(uid: str) -> str:
-    return "k:" + json.dumps({"uid": uid}, separators=(",", ":"))
+    return f'k:{{"uid":{json.dumps(uid)}}}'
 
 
 def _owner_fields(fields: JSON) -> JSON:

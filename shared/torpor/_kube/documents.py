@@ -1,12 +1,16 @@
-"""Reading, writing and copying JSON."""
+"""Reading, writing and copying JSON.
 
+orjson is several times faster than the standard library, which takes over where it refuses: deep
+nesting, or half a surrogate pair. Like the API server, it reads a huge integer as a float.
+"""
+
+import copy
 import json
-import marshal
 from typing import Any, TypeVar
 
-from pydantic_core import from_json
+import orjson
 
-T = TypeVar("T", bound=dict[str, Any] | list[Any] | None)
+T = TypeVar("T")
 
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 # An apply is parsed as YAML, which refuses these raw, or reads them as line breaks.
@@ -16,20 +20,31 @@ _UNSAFE_IN_YAML = {
 
 
 def read_json(data: bytes | str) -> Any:
-    """`json.loads`, in half the time."""
     try:
-        return from_json(data, cache_strings="keys")
-    except ValueError:  # It also refuses deep nesting, and half a surrogate pair.
+        return orjson.loads(data)
+    except ValueError:
         return json.loads(data)
 
 
+def pack(document: Any) -> bytes:
+    """For `read_json`."""
+    try:
+        return orjson.dumps(document)
+    except TypeError:
+        return json.dumps(document).encode()
+
+
 def clone(document: T) -> T:
-    """`copy.deepcopy` for what came from JSON, in a fifth of the time."""
-    copy: T = marshal.loads(marshal.dumps(document))
-    return copy
+    """`copy.deepcopy` for what came from JSON."""
+    try:
+        copied: T = orjson.loads(orjson.dumps(document))
+    except TypeError:
+        return copy.deepcopy(document)
+    return copied
 
 
 def write_json(body: Any) -> bytes:
+    """For the API server."""
     # Escaping everything is no way out: YAML also refuses the surrogate pair of an emoji.
     text = _COMPACT.encode(body)
     if not text.isascii() or "\x7f" in text:

@@ -19,6 +19,7 @@ from torpor._serve.telemetry import Telemetry
 Handler = Callable[[flask.Request], flask.typing.ResponseReturnValue]
 
 _MAX_EVENT_BYTES = 4 * 1024 * 1024
+_COLLECT_AFTER_OBJECTS = 20_000
 
 
 def make_handler(dispatcher: Dispatcher, inbox: Inbox, telemetry: Telemetry) -> Handler:
@@ -52,10 +53,16 @@ def make_handler(dispatcher: Dispatcher, inbox: Inbox, telemetry: Telemetry) -> 
 
     if flask.has_app_context():  # The framework is loading us, rather than a tool.
         express.install(flask.current_app, handle, receive)
-        # It is about to fork. Each full collection would walk all that has been imported, and so
-        # make the worker copy the pages that it shares.
-        gc.freeze()
+        _calm_collector()
     return handle
+
+
+def _calm_collector() -> None:
+    # The framework is about to fork. A full collection would walk all that has been imported, and
+    # so make the worker copy the pages that it shares.
+    gc.freeze()
+    # Parsed JSON has no cycles, and by default each few objects of a list set off a collection.
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
 
 
 def _read_body(stream: IO[bytes]) -> bytes | None:
