@@ -19,6 +19,7 @@ from torpor._declarations import Reconciler
 from torpor._engine.verdict import Outcome, Verdict
 from torpor._kube.connection import Connection
 from torpor._kube.errors import Unavailable
+from torpor._kube.transport import Response
 from torpor._local.errors import LocalError
 from torpor._local.recording import Fault, Move
 from torpor._local.sources import Event
@@ -114,7 +115,7 @@ class Instance(Connection):
             self._is_dead = True
             self.advance()
 
-    def send(self, method: str, path: str, **options: Any) -> urllib3.BaseHTTPResponse:
+    def send(self, method: str, path: str, **options: Any) -> Response:
         body, content_type = options.get("body"), options.get("content_type", "")
         request = self._reader.read(method, path, body, content_type)
         if (fault := self._before(request)) == "error":
