@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from kubernetes.client import ApiClient
 from pydantic import BaseModel
 
 from torpor._declarations import Reconciler
@@ -27,7 +26,8 @@ class Child:
 
 def plain(obj: object) -> JSON:
     """A copy of the object as JSON, without the keys whose value is None."""
-    body: JSON = json.loads(json.dumps(obj, default=_model_to_json), object_hook=_without_nulls)
+    text = json.dumps(obj, default=_model_to_json)
+    body: JSON = json.loads(text, object_hook=_without_nulls if "null" in text else None)
     return body
 
 
@@ -42,8 +42,10 @@ def _model_to_json(model: object) -> Any:
 
 
 @cache
-def _official_serialiser() -> ApiClient:
+def _official_serialiser() -> Any:
     """It sends nothing, but each one builds a configuration and a connection pool."""
+    from kubernetes.client import ApiClient  # Slow to import, for a function that has no models.
+
     return ApiClient()
 
 

@@ -1,34 +1,27 @@
-"""Credentials, TLS and the connection pool, all from the official client."""
+"""Choosing how to reach the API server, and logging in again when it refuses us."""
 
 import os
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import urllib3
-from kubernetes import config
-from kubernetes.client import Configuration
-from kubernetes.client.rest import RESTClientObject
-
+from torpor._kube.credentials import read_plain
+from torpor._kube.direct import Direct
 from torpor._kube.errors import Unavailable
+from torpor._kube.transport import Request, Response, Transport
 
-_CONNECT_TIMEOUT = 3.0
-_POOL_SIZE = 16
+if TYPE_CHECKING:
+    from kubernetes.client import Configuration
 
 OnAnswer = Callable[[str, int | None], None]
 """Gets each request's method and status; None if there was no answer."""
-
-
-@dataclass(frozen=True)
-class _Session:
-    configuration: Configuration
-    pool: urllib3.PoolManager
 
 
 class Connection:
     """The way to one API server, shared by all threads.
 
     It opens at the first request, because functions-framework forks after it imports a function.
+    The official client is a third of a cold start, so it is imported only where it is needed.
     """
 
     def __init__(
@@ -37,11 +30,14 @@ class Connection:
         self._kubeconfig = kubeconfig
         self._on_answer = on_answer
         self._lock = threading.Lock()
-        self._session: _Session | None = None
+        self._transports: dict[bool, Transport] = {}
 
     @property
-    def configuration(self) -> Configuration:
-        return self._open().configuration
+    def configuration(self) -> "Configuration":
+        """The credentials, as the official client reads them now."""
+        from torpor._kube.official import read_configuration
+
+        return read_configuration(self._source())
 
     def send(
         self,
@@ -53,63 +49,40 @@ class Connection:
         accept: str = "application/json",
         timeout: float,
         stream: bool = False,
-    ) -> urllib3.BaseHTTPResponse:
-        """Send one request. On 401, load the credentials anew and send it once more."""
+    ) -> Response:
+        """Send one request. On 401, load the credentials anew and send it once more.
 
-        def send_with(session: _Session) -> urllib3.BaseHTTPResponse:
-            headers = {"Accept": accept, "User-Agent": "torpor"}
-            if body is not None:
-                headers["Content-Type"] = content_type
-            # This also re-reads a pod's token once a minute, and renews a plugin's.
-            for auth in session.configuration.auth_settings().values():
-                headers["Authorization"] = auth["value"].strip()  # type: ignore[index]
-            return session.pool.urlopen(
-                method,
-                session.configuration.host + path,
-                body=body,
-                headers=headers,
-                timeout=urllib3.Timeout(connect=min(_CONNECT_TIMEOUT, timeout), read=timeout),
-                retries=False,
-                redirect=False,
-                preload_content=not stream,
-            )
-
+        With `stream`, the response is urllib3's, and its body has not been read.
+        """
+        headers = {"Accept": accept, "User-Agent": "torpor"}
+        if body is not None:
+            headers["Content-Type"] = content_type
+        request = Request(method, path, body, headers, timeout)
         try:
-            session = self._open()
-            response = send_with(session)
+            transport = self._open(stream)
+            response = transport.send(request)
             if response.status == 401:
                 self._on_answer(method, 401)
-                response.drain_conn()
-                response = send_with(self._open(replacing=session))
-        except (urllib3.exceptions.HTTPError, OSError) as error:
+                response = self._open(stream, replacing=transport).send(request)
+        except OSError as error:
             self._on_answer(method, None)
             raise Unavailable(f"the API server did not answer: {error}") from error
         self._on_answer(method, response.status)
         return response
 
-    def _open(self, replacing: _Session | None = None) -> _Session:
+    def _open(self, stream: bool, replacing: Transport | None = None) -> Transport:
         with self._lock:
-            if self._session is None or self._session is replacing:
-                configuration = self._load()
-                configuration.connection_pool_maxsize = _POOL_SIZE
-                pool = RESTClientObject(configuration).pool_manager
-                self._session = _Session(configuration, pool)
-            return self._session
+            if self._transports.get(stream) in (None, replacing):
+                self._transports[stream] = self._load(stream)
+            return self._transports[stream]
 
-    def _load(self) -> Configuration:
+    def _load(self, stream: bool) -> Transport:
+        if not stream and (plain := read_plain(self._source())):
+            return Direct(plain)
+        from torpor._kube.official import Official
+
+        return Official(self.configuration, stream=stream)
+
+    def _source(self) -> str | None:
         # ~/.kube/config is never a fallback: a controller must not act on a cluster by accident.
-        path = self._kubeconfig or os.environ.get("KUBECONFIG")
-        configuration = Configuration()
-        try:
-            if path:
-                config.load_kube_config(
-                    path, client_configuration=configuration, persist_config=False
-                )
-            else:
-                config.load_incluster_config(configuration)
-        except Exception as error:
-            # A YAML error quotes the line that it met, which may hold a token.
-            cause = error if isinstance(error, config.ConfigException) else type(error).__name__
-            source = path or "the pod, and KUBECONFIG is not set"
-            raise Unavailable(f"no credentials could be read from {source}: {cause}") from None
-        return configuration
+        return self._kubeconfig or os.environ.get("KUBECONFIG")
