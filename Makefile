@@ -19,6 +19,7 @@ run: install  ## Watch one Validator be created, broken and healed on a local cl
 	@$(BIN)/python -m torpor._local.demo kotal-validator events/kotal-validator/examples/teku.yaml
 
 test: install  ## Run every test; PYTEST_ARGS narrows them
+	@$(BIN)/python -m compileall -q shared functions  # The tests start hundreds of processes.
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
 test-kserve: install .venv-kserve/installed  ## Download a model with KServe; installs 400 MB

@@ -182,7 +182,7 @@ def test_the_readme_wakes_the_function_with_one_curl(tmp_path):
             shell.stop()
 
         output = (tmp_path / "output").read_text()
-        assert (status, "204 NO CONTENT" in output) == (0, True), output
+        assert (status, "HTTP/1.1 204 " in output) == (0, True), output
         assert [s["spec"]["replicas"] for s in plane.admin.list(STATEFUL_SET, "default")] == [1]
 
 

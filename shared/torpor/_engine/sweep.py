@@ -106,7 +106,7 @@ class Sweep:
         names = {(child.kind, child.name) for child in self._reconciler.named}
         for watch in self._reconciler.watches:
             names.update((watch.kind, name) for name in watch.names if not name.startswith("*"))
-        for kind, name in names:
+        for kind, name in sorted(names, key=str):
             self._preview.locate(kind, name)
         for watch in self._reconciler.watches:
             if not watch.names:

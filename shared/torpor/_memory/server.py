@@ -14,6 +14,7 @@ from kubernetes.client import Configuration
 from torpor._engine.status import timestamp
 from torpor._kube.client import Client
 from torpor._kube.connection import Connection
+from torpor._kube.documents import clone, pack, read_json
 from torpor._kube.objects import JSON, BadName, Kind, Ref
 from torpor._manifests.functions import Function
 from torpor._memory.catalog import Catalog
@@ -87,7 +88,7 @@ class MemoryServer(Connection):
 
     def objects(self) -> dict[Ref, JSON]:
         """A copy of all that it holds."""
-        return {ref: json.loads(json.dumps(obj)) for ref, obj in self._store.everything()}
+        return {ref: clone(obj) for ref, obj in self._store.everything()}
 
     @property
     def configuration(self) -> Configuration:
@@ -107,7 +108,7 @@ class MemoryServer(Connection):
     ) -> urllib3.BaseHTTPResponse:
         location, _, query = path.partition("?")
         try:
-            document = json.loads(body) if body else {}
+            document = read_json(body) if body else {}
             code, answer = self._route(
                 method, location, dict(parse_qsl(query)), document, content_type
             )
@@ -119,7 +120,7 @@ class MemoryServer(Connection):
             answer["items"] = [{"metadata": item["metadata"]} for item in answer["items"]]
         if self.is_eager:
             self.run_controllers()
-        return urllib3.HTTPResponse(json.dumps(answer).encode(), status=code)
+        return urllib3.HTTPResponse(pack(answer), status=code)
 
     def _route(
         self, method: str, path: str, query: dict[str, str], body: Any, content_type: str

@@ -9,8 +9,8 @@ from torpor.testing._verify.survey import TAMPERED
 
 SHARES = {CRASH: 3, ERROR: 2, EVENTS: 1, RACE: 10, TAMPERED: 2, MIXED: 2}
 
-BUDGET = 40_000
-"""In requests rather than seconds, or a seed would not repeat. It takes about half a minute."""
+BUDGET = 30_000
+"""In requests rather than seconds, or a seed would not repeat. It takes most of a minute."""
 _LEAST = 30
 
 

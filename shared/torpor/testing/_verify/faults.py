@@ -66,6 +66,7 @@ class Faults:
         self._points = list(_points(episode))
         self._has_ports = any(point.request.verb == "call" for point in self._points)
         self._effect = tuple(request.sort for request in episode.trial.writes)
+        self._deletes = any(request.verb == "delete" for request in episode.trial.writes)
 
     def candidates(self) -> Iterator[Candidate]:
         if self._effect:
@@ -125,8 +126,10 @@ class Faults:
         before, after = trial.start.get(episode.target), trial.end.get(episode.target)
         if episode.following:
             yield _Intrusion("next", (Move(do=episode.following),))
+        undo = None
         if before and episode.target in trial.given:
-            yield _Intrusion("undo", (Move(do=step_between(after, before)),))
+            undo = Move(do=step_between(after, before))
+            yield _Intrusion("undo", (undo,))
         if episode.subject:
             live = trial.end[episode.subject]
             delete, create = Move(do=step_between(live, None)), Move(do=step_between(None, live))
@@ -137,6 +140,8 @@ class Faults:
             self._rng.shuffle(edits)
             for effect, edit in {effects[edit.field]: edit for edit in edits}.items():
                 yield _Intrusion(f"edit {effect}", (Move(do=edit.do),))
+                if undo and self._deletes:  # Only so is a child that is about to go written anew.
+                    yield _Intrusion(f"revive {effect}", (undo, Move(do=edit.do)))
         for ref, child in children_in(trial).items():
             for number, step in enumerate(tamperings(child)):
                 yield _Intrusion(f"tamper {ref.kind.name} {number}", (Move(do=step),), TAMPERED)

@@ -1,6 +1,5 @@
 """What a pass asks of the API server or of a port, in words that mean the same on any cluster."""
 
-import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from urllib.parse import unquote
 
 from torpor._engine.events import EVENT
 from torpor._engine.lease import LEASE
+from torpor._kube.documents import read_json
 from torpor._kube.objects import Kind, Ref
 
 _PATH = re.compile(
@@ -51,7 +51,7 @@ class Reader:
             return Request("list", "/".join(filter(None, (kind.name, found["namespace"]))))
 
         is_apply = "apply" in content_type
-        sent = json.loads(body or "{}").get("metadata", {}) if is_apply or method == "POST" else {}
+        sent = read_json(body or "{}").get("metadata", {}) if is_apply or method == "POST" else {}
         ref = Ref(kind, found["namespace"], unquote(found["name"] or sent["name"]))
         if method != "PATCH":
             verb = "create" if method == "POST" else method.lower()

@@ -109,7 +109,7 @@ def _compare(found: Any, wanted: Any, twin: Any, path: str) -> Iterator[str]:
             yield from _compare(*parts, path=f"{path}.{key}".removeprefix("."))  # type: ignore[misc]
     elif all(isinstance(value, list) for value in (found, wanted, twin)):
         if len(wanted) == len(twin) != len(found):
-            yield path
+            yield f"the length of {path or 'its list'} ({len(found)}, not {len(wanted)})"
         elif len(wanted) == len(twin):
             for index, (ours, theirs, other) in enumerate(zip(found, wanted, twin, strict=True)):
                 yield from _compare(ours, theirs, other, f"{path}[{index}]")

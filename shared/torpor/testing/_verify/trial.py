@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from torpor._engine.claims import CLAIM_HELD
 from torpor._engine.drift import digest
 from torpor._kube.objects import Kind
 from torpor._local.recording import Step
@@ -121,6 +122,9 @@ def _parent_kinds(run: Run) -> set[Kind]:
 def _note_state(run: Run, trial: Trial) -> EndState:
     """A parent that waits or fails is left as far as it had come when the last edit arrived."""
     unready = unready_parents(run) if len(trial.schedule.steps) > 1 else {}
+    if CLAIM_HELD in unready.values():  # Any of the rivals may rightly have won.
+        kinds = {ref.kind for ref, reason in unready.items() if reason == CLAIM_HELD}
+        unready = {ref: CLAIM_HELD for ref in run.objects if ref.kind in kinds} | unready
     objects = {
         r: obj for r, obj in run.objects.items() if parent_of(run.function, r, obj) not in unready
     }
