@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 ALL_FUNCTIONS := $(subst _,-,$(notdir $(patsubst %/main.py,%,$(wildcard functions/*/main.py))))
 FUNCTIONS ?= $(ALL_FUNCTIONS)
+SEEDS ?= 0 1 2
 BENCH_VENVS := $(patsubst %,.venv-bench/%/installed,torpor kopf chart)
 
-.PHONY: install run test test-kserve soak bench lint manifests recordings lock clean
+.PHONY: install run test test-kserve verify soak bench lint manifests recordings lock clean
 
 install: .venv/installed  ## Build .venv from the lock
 
@@ -29,6 +30,10 @@ test-kserve: install .venv-kserve/installed  ## Download a model with KServe; in
 	$(PYTHON) -m venv .venv-kserve
 	.venv-kserve/bin/pip install --quiet --requirement $<
 	@touch $@
+
+verify: install  ## Run each of FUNCTIONS under faults, on each of SEEDS
+	for name in $(FUNCTIONS); do for seed in $(SEEDS); do \
+		$(BIN)/torpor verify $$name --seed $$seed || exit; done; done
 
 soak: install  ## Soak three processes in edits, kills and lost events; SOAK_ARGS=--help
 	@$(BIN)/python -m tests.soak $(SOAK_ARGS)
