@@ -289,6 +289,17 @@ def test_a_parent_that_was_replaced_mid_pass_gets_its_own_children(cluster, driv
     assert text_of(cluster) == "successor"
 
 
+def test_a_parent_that_goes_before_its_first_status_raises_no_alarm(cluster, drive):
+    cluster.create(widget())
+    slow = drive(lambda widget, ctx: None)
+    overtaken = slow.before("GET widgets/w/status", lambda: cluster.delete(WIDGET, "w"))
+
+    assert slow.reconcile("w").outcome == "gone"
+
+    assert overtaken
+    assert cluster.events("w") == []
+
+
 def test_a_function_cannot_swallow_a_start_over(cluster, drive, converged):
     def careless(widget, ctx):
         try:

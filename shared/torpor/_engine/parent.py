@@ -3,7 +3,7 @@
 from torpor._declarations import Reconciler
 from torpor._engine.echoes import Version, version_of
 from torpor._engine.inputs import Inputs, Query, StartOver
-from torpor._kube.client import Client
+from torpor._kube.client import Client, path_of
 from torpor._kube.errors import ApiError
 from torpor._kube.objects import JSON, Ref
 from torpor._resource import visible_fields
@@ -78,11 +78,22 @@ class Parent:
         except ApiError as error:
             if error.is_conflict:
                 raise StartOver from None
-            if error.code != 404:
-                raise
-            self._inputs.confirm()  # A parent that has just gone gives the same answer.
+            self._raise_unless_unserved(error)
             return False
         return True
+
+    def has_status_subresource(self) -> bool:
+        try:
+            self._client.request("GET", f"{path_of(self.ref)}/status")
+        except ApiError as error:
+            self._raise_unless_unserved(error)
+            return False
+        return True
+
+    def _raise_unless_unserved(self, error: ApiError) -> None:
+        if error.code != 404:
+            raise error
+        self._inputs.confirm()  # A parent that has just gone gives the same answer.
 
     def _update(self, written: JSON, *, is_news: bool) -> None:
         # A webhook may have added to our write, or the function may read its own status.

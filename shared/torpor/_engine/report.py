@@ -12,8 +12,7 @@ from torpor._engine.events import Events, Subject
 from torpor._engine.parent import Parent
 from torpor._engine.status import Notice
 from torpor._engine.verdict import Outcome, Verdict
-from torpor._kube.client import Client, path_of
-from torpor._kube.errors import ApiError
+from torpor._kube.client import Client
 from torpor._kube.objects import JSON, Ref
 
 _FAILURES = (Outcome.INVALID, Outcome.FAILED, Outcome.UNAVAILABLE, Outcome.BUG)
@@ -92,15 +91,8 @@ class Report:
 
     def _may_have_subresource(self) -> bool:
         """Asks only when there is doubt, and the status would be the pass's sole write."""
-        if self._parent.status or self._client.writes:
-            return True
-        try:
-            self._client.request("GET", f"{path_of(self._parent.ref)}/status")
-        except ApiError as error:
-            if error.code == 404:
-                return False
-            raise
-        return True
+        parent = self._parent
+        return bool(parent.status or self._client.writes) or parent.has_status_subresource()
 
     def _emit(self, notices: Iterable[Notice], verdict: Verdict, *, look_first: bool) -> None:
         subject = Subject.of(self._parent.ref.kind, self._parent.live)
