@@ -3,7 +3,7 @@
 import sys
 from functools import partial
 
-from torpor._engine import claims, desired, ownership, workload
+from torpor._engine import ownership
 from torpor._engine.inputs import Inputs
 from torpor._kube import client
 from torpor._kube.client import Client
@@ -46,21 +46,13 @@ def fence(patch):
     patch.setattr(ownership, "fence", lambda parent: "")
 
 
-def fence_in(module, patch):
-    def stamp(*arguments, **options):
-        return desired.stamp(*arguments, **options | {"fenced": False})
-
-    patch.setattr(module, "stamp", stamp)
-
-
 REMOVALS = {
     "the confirm before a write": partial(confirm_in, "Children._try"),
     "the confirm after a pass": partial(confirm_in, "_Attempt.run"),
     "the confirm before creating once": partial(confirm_in, "Children.ensure"),
-    "the confirm after a refused status": partial(confirm_in, "Parent.write_status"),
+    "the confirm after a refused status": partial(confirm_in, "Parent._raise_unless_unserved"),
     "the confirm before writing a Lease": partial(confirm_in, "Lease._store"),
     "the confirm before burying a Lease": partial(confirm_in, "Lease.bury"),
-    "the confirm before a move": partial(confirm_in, "Relocation.run"),
     "an apply's uid": partial(precondition, "uid", "Client.apply"),
     "an apply's resourceVersion": partial(precondition, "resourceVersion", "Client.apply"),
     "a patch's resourceVersion": partial(precondition, "resourceVersion", "Client.patch"),
@@ -68,6 +60,4 @@ REMOVALS = {
     "the status's resourceVersion": version_of_status,
     "create-only": create_only,
     "fencing": fence,
-    "the claims' fence": partial(fence_in, claims),
-    "the workload's fence": partial(fence_in, workload),
 }

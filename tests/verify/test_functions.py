@@ -2,6 +2,8 @@
 
 import pytest
 
+from rook_ceph_client.users import CephUser
+from talos_bootstrap.bundle import Bundle
 from tests.support.paths import ROOT
 from torpor.testing import verify
 
@@ -23,3 +25,40 @@ def test_a_short_pass_finds_nothing(name, capsys):
     short_pass(name)
 
     assert "two passes, and an edit" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "invariant"),
+    [
+        (
+            "kotal-validator",
+            {"torpor._engine.workload.Workload.run": lambda w, body, _: w._apply(body, 1, ())},
+            "one running signer per key",
+        ),
+        (
+            "pocket-validator",
+            {"torpor._engine.relocation.Relocation._vacate": lambda *_: None},
+            "one running signer per validator",
+        ),
+        (
+            "talos-bootstrap",
+            {"talos_bootstrap.bundle.Bundle.kubernetes_ca": Bundle.os_ca},
+            "one CA per cluster",
+        ),
+        (
+            "rook-ceph-client",
+            {
+                "rook_ceph_client.reconcile.is_reserved": lambda *_: False,
+                "rook_ceph_client.users.CephUser._recognise": CephUser._adopt,
+            },
+            "no reserved Ceph user is touched",
+        ),
+    ],
+    ids=["kotal", "pocket", "talos", "ceph"],
+)
+def test_its_invariant_can_be_broken(monkeypatch, name, damage, invariant):
+    for target, replacement in damage.items():
+        monkeypatch.setattr(target, replacement)
+
+    with pytest.raises(AssertionError, match=f"^FINDING: an invariant is broken: {invariant}"):
+        short_pass(name)

@@ -15,17 +15,13 @@ class Status(torpor.Model):
 operator = torpor.Operator("sound")
 
 
-@operator.reconciler(
-    Sample, owns=[CONFIG_MAP, SECRET], watches=[torpor.Watch(SECRET, names=["login"])]
-)
+@operator.reconciler(Sample, owns=[CONFIG_MAP, SECRET])
 def reconcile(sample: Sample, ctx: torpor.Context) -> Status:
     name, data = sample.metadata.name, {"text": sample.spec.text}
     ctx.ensure(SECRET, name, lambda: child("Secret", name, stringData={"key": secrets.token_hex()}))
     ctx.apply(child("ConfigMap", f"{name}-fenced", data=data), fenced=True)
     if sample.spec.has_extra:
         ctx.apply(child("ConfigMap", f"{name}-extra", data=data))
-    if login := ctx.get(SECRET, "login"):
-        ctx.apply(child("Secret", f"{name}-login", data=login["data"]))
     ctx.patch(SECRET, name, {"metadata": {"annotations": data}})
     return Status(text=sample.spec.text)
 

@@ -2,11 +2,12 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple, get_args
 
 from torpor._engine.lease import LOCK_SECONDS
+from torpor._kube.objects import Kind
 from torpor._local.recording import Fault, Mishap, Move
 from torpor.testing._verify.edits import step_between, tamperings
 from torpor.testing._verify.requests import Request
@@ -41,6 +42,8 @@ class _Point(NamedTuple):
     request: Request
     nth: int
     is_write: bool
+    is_stalest: bool
+    """It has read its parent and nothing since, so all that it reads next is newer."""
 
     def move(self, fault: Fault | None = None) -> Move:
         nth = self.nth if self.nth > 1 else None
@@ -63,7 +66,7 @@ class Faults:
         self._step = Move(do=episode.step)
         self._turns = "BA" if episode.first == "A" else "AB"
         self._other, self._first = (Move(run=name) for name in self._turns)
-        self._points = list(_points(episode))
+        self._points = list(_points(episode, survey.parent_kinds))
         self._has_ports = any(point.request.verb == "call" for point in self._points)
         self._effect = tuple(request.sort for request in episode.trial.writes)
         self._deletes = any(request.verb == "delete" for request in episode.trial.writes)
@@ -158,17 +161,19 @@ class Faults:
         trial = self._episode.trial
         schedule = replace(trial.schedule, kind=kind, moves=moves)
         cost = trial.requests + len(trial.trace) * (len(schedule.steps) - 1)
-        sort = (name, point and point.request.sort)
+        sort = (name, point and (point.is_stalest or point.request.sort))
         variety = (*sort, self._effect, point and point.nth)
-        return Candidate(
-            schedule, cost, sort, variety, weight * (3 if point and point.is_write else 1)
-        )
+        is_telling = point and (point.is_write or point.is_stalest)
+        return Candidate(schedule, cost, sort, variety, weight * (3 if is_telling else 1))
 
 
-def _points(episode: Episode) -> Iterator[_Point]:
+def _points(episode: Episode, parent_kinds: Set[Kind]) -> Iterator[_Point]:
     counts = Counter[Request]()
     written = set(map(id, episode.trial.writes))  # Only its effect tells that a call wrote.
-    for request in episode.trial.trace:
+    trace = episode.trial.trace
+    first_read = next((r for r in trace if r.ref and r.ref.kind in parent_kinds), None)
+    for previous, request in zip((None, *trace), trace, strict=False):
         key = replace(request, ref=None)
         counts[key] += 1
-        yield _Point(episode.first, request, counts[key], id(request) in written)
+        is_stalest = previous is not None and previous is first_read
+        yield _Point(episode.first, request, counts[key], id(request) in written, is_stalest)

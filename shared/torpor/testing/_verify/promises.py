@@ -41,6 +41,8 @@ class _Knowledge:
     leaving: set[Ref] = field(default_factory=set)
     missed_at: dict[Ref, dict[Ref, int]] = field(default_factory=dict)
     """For each object that it found absent, the parents' ages at that moment."""
+    overtaken: dict[Ref, Ref] = field(default_factory=dict)
+    """What it has written for a parent that had changed, and that it has not looked at since."""
     asked_to_delete: set[tuple[str, str]] = field(default_factory=set)
 
 
@@ -74,8 +76,13 @@ class Promises:
         wrapped: dict[str, Any] = {name: observed(hook) for name, hook in hooks.items() if hook}
         return replace(reconciler, **wrapped)
 
-    def delivered(self, instance: str) -> None:
-        self._knows.pop(instance, None)
+    def delivered(self, instance: str, *, will_return: bool) -> Finding | None:
+        overtaken = self._knows.pop(instance, _Knowledge()).overtaken
+        if will_return or not overtaken:
+            return None
+        parent, ref = overtaken.popitem()
+        detail = f"{instance} wrote {ref} for a {parent} that had changed, and then ended"
+        return Finding("a stale pass did not look again", detail)
 
     def changed(self, change: Change) -> None:
         ref, before, after = change
@@ -89,6 +96,7 @@ class Promises:
         if ref.kind in self._parent_kinds:
             knows.seen[ref] = self._ages.get(ref, 0)
             knows.leaving.discard(ref)
+            knows.overtaken.pop(ref, None)
             if live is None or is_deleting(live):  # The clean-up calls no hook.
                 knows.basis[ref] = knows.seen[ref]
                 knows.leaving.add(ref)
@@ -110,6 +118,10 @@ class Promises:
         if parent is None or age is None:
             return None
 
+        if ref == parent:  # The precondition of that write was a look.
+            knows.overtaken.pop(parent, None)
+        elif age < self._ages.get(parent, 0):
+            knows.overtaken[parent] = ref
         if before is None and _is_once(obj) and age < knows.missed_at.get(ref, {}).get(parent, 0):
             detail = f"{instance} made {ref} from a {parent} that had changed before it looked"
             return Finding("something was created once from an old spec", detail)

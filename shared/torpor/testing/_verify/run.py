@@ -245,8 +245,8 @@ class Run:
             raise Failed(self._finding)
 
     def _answered(self, name: str, event: Event, verdict: Verdict) -> None:
-        self._promises.delivered(name)
         is_bug = verdict.outcome is Outcome.BUG
+        self._finding = self._promises.delivered(name, will_return=verdict.retry or is_bug)
         if is_bug and not self._was_struck:  # A port's timeout may be left to the library.
             self._finding = Finding("the function failed", f"{verdict.message}\n{verdict.trace}")
         elif verdict.retry or is_bug:

@@ -49,6 +49,7 @@ class Survey:
             crd["spec"]["names"]["kind"]: crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
             for crd in build_crds(judge.stage.function)
         }
+        self.parent_kinds = {reconciler.kind for reconciler in judge.stage.function.reconcilers}
         self.episodes: list[Episode] = []
         self.effects: dict[str, str] = {}
         """For each field that was edited, the writes that followed."""
