@@ -104,6 +104,23 @@ def test_a_server_that_cannot_prove_itself_gets_no_token(server, kubeconfig, fau
     assert server.seen == []
 
 
+def test_a_rotated_authority_is_picked_up(server, kubeconfig, tmp_path):
+    trustme.CA().cert_pem.write_to_path(tmp_path / "ca.crt")
+    connection = Connection(kubeconfig({"certificate-authority": "ca.crt"}))
+    with pytest.raises(Unavailable, match="certificate verify failed"):
+        get(connection)
+
+    (tmp_path / "ca.crt").write_bytes(PEM)
+
+    assert get(connection) == 200
+
+
+def test_a_bundle_may_name_its_authorities_in_any_language(server, kubeconfig, tmp_path):
+    (tmp_path / "ca.crt").write_bytes("# Főtanúsítvány\n".encode() + PEM)
+
+    assert get(Connection(kubeconfig({"certificate-authority": "ca.crt"}))) == 200
+
+
 def test_a_connection_is_kept_until_the_server_closes_it(server, kubeconfig):
     connection = Connection(kubeconfig())
     assert (get(connection), get(connection), len(server.sockets)) == (200, 200, 1)

@@ -1,6 +1,7 @@
 """Choosing how to reach the API server, and logging in again when it refuses us."""
 
 import os
+import ssl
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -66,15 +67,18 @@ class Connection:
                 response = self._open(stream, replacing=transport).send(request)
         except OSError as error:
             self._on_answer(method, None)
+            if isinstance(error.__cause__, ssl.SSLCertVerificationError):
+                self._transports.pop(stream, None)  # The authority may have been rotated.
             raise Unavailable(f"the API server did not answer: {error}") from error
         self._on_answer(method, response.status)
         return response
 
     def _open(self, stream: bool, replacing: Transport | None = None) -> Transport:
         with self._lock:
-            if self._transports.get(stream) in (None, replacing):
-                self._transports[stream] = self._load(stream)
-            return self._transports[stream]
+            transport = self._transports.get(stream)
+            if transport is None or transport is replacing:
+                transport = self._transports[stream] = self._load(stream)
+            return transport
 
     def _load(self, stream: bool) -> Transport:
         if not stream and (plain := read_plain(self._source())):
