@@ -233,6 +233,23 @@ def test_someone_elses_deletion_is_news_among_the_echoes_of_ours():
     assert fleet.cluster.names(CONFIG_MAP) == {"part-0"}
 
 
+def test_the_end_of_a_child_that_lingered_is_news():
+    fleet = Fleet(declare(make_parts))
+    fleet.cluster.create(widget(parts=MANY))
+    fleet.deliver_all()
+    fleet.cluster.patch(CONFIG_MAP, "part-1", {"metadata": {"finalizers": ["example.com/hold"]}})
+    fleet.cluster.edit(WIDGET, "w", parts=MANY[:1])
+    fleet.deliver_all()
+    fleet.cluster.edit(WIDGET, "w", parts=MANY[:2])
+    fleet.deliver_next()
+    fleet.changes.clear()
+
+    fleet.cluster.patch(CONFIG_MAP, "part-1", {"metadata": {"finalizers": None}})
+    fleet.deliver_all()
+
+    assert fleet.cluster.names(CONFIG_MAP) == {"part-0", "part-1"}
+
+
 def test_what_is_remembered_is_bounded_and_the_oldest_goes_first(monkeypatch):
     monkeypatch.setattr(coalescing, "_MAX_ECHOES", 4)
     monkeypatch.setattr(coalescing, "_MAX_SIGHTINGS", 4)

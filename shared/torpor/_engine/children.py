@@ -283,7 +283,7 @@ class Children:
         self._inputs.wrote(ref, result)
         if result is None:
             last = self._live.pop(ref)  # A finalizer may keep it; whoever cares must look again.
-            if last and not last["metadata"].get("finalizers") and ref not in self._shown:
+            if last and ref not in self._client.lingering and ref not in self._shown:
                 self.removed.add(end_of(last))
         else:
             self._live[ref] = result

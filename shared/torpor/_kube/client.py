@@ -44,6 +44,8 @@ class Client:
         self.deadline = deadline
         self.requests = 0
         self.writes: list[Write] = []
+        self.lingering: set[Ref] = set()
+        """What was deleted and did not go at once."""
         self._versions: dict[str, list[str]] = {}
 
     def get(self, ref: Ref) -> JSON | None:
@@ -169,12 +171,14 @@ class Client:
         """Delete in the background; 409 unless the object is still `live`, or already gone."""
         options = {"preconditions": preconditions(live), "propagationPolicy": "Background"}
         try:
-            self.request("DELETE", path_of(ref), options)
+            answer = self.request("DELETE", path_of(ref), options)
         except ApiError as error:
             if error.code != 404:
                 raise
         else:
             self.writes.append(Write("delete", ref))
+            if answer.get("metadata", {}).get("deletionTimestamp"):
+                self.lingering.add(ref)
 
     def write_outside(self, thing: str, action: Callable[[], T]) -> T:
         """A write through a port passes here, so that a client for previews can hold it back."""
