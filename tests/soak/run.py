@@ -19,7 +19,7 @@ from torpor.kinds import PERSISTENT_VOLUME_CLAIM
 LOSS = 0.1
 KILLS = 10
 MAX_MEGABYTES = 4
-"""Of growth. A process may remember 4,096 echoes, which take 2.4."""
+"""Of growth. A process remembers its parents' children, and the echoes that were lost."""
 MAX_FILES = CONCURRENCY
 """Of growth. Each thread may or may not have left a connection in the pool."""
 

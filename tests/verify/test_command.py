@@ -4,12 +4,16 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from torpor._cli.main import main
+from torpor._local.errors import LocalError
+from torpor.testing._backend import MemoryBackend
+from torpor.testing._verify import explore
 
 
 def run(*arguments):
@@ -55,6 +59,39 @@ def test_a_port_is_never_opened_and_so_needs_a_stand_in(operator):
 
     assert result.exit_code == 2
     assert "the port desk needs a stand-in" in result.output
+
+
+def test_an_invariant_with_a_bug_is_not_taken_for_a_finding(operator):
+    folder = operator("sound")
+    (folder / "torpor_verify.py").write_text(
+        "from torpor.kinds import CONFIG_MAP\n"
+        "from torpor.testing import invariant\n"
+        "odd = invariant('odd')(lambda state: [c['spec'] for c in state.list(CONFIG_MAP)])\n"
+    )
+
+    result = run(folder, "--no-confirm")
+
+    assert result.exit_code == 2
+    assert re.search(r'the invariant "odd" raised KeyError at \S+verify.py:3', result.output)
+
+
+@pytest.mark.parametrize("obstacle", ["it does not start", "it refuses a step"])
+def test_a_finding_stands_if_the_real_server_cannot_be_asked(operator, monkeypatch, obstacle):
+    def refuse(*_, **__):
+        raise LocalError(obstacle)
+
+    def local_cluster(_):
+        backend = refuse() if "start" in obstacle else MemoryBackend()
+        backend.admin.put = refuse
+        return nullcontext(backend)
+
+    monkeypatch.setattr(explore, "local_cluster", local_cluster)
+    monkeypatch.chdir(operator("random_value"))
+
+    result = run(".")
+
+    assert result.exit_code == 1
+    assert f"It was not tried on the real API server: {obstacle}" in result.output
 
 
 @pytest.mark.parametrize(

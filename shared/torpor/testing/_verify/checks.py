@@ -51,11 +51,11 @@ def unready_parents(run: Run) -> dict[Ref, str | None]:
 
 
 def _leaks(run: Run, trial: Trial, in_use: Set[Ref]) -> Iterator[str]:
-    """A pass that waits or fails prunes nothing, so an unready parent's children are let be."""
+    """A pass that skips, waits or fails prunes nothing, so that parent's children are let be."""
     steps = (*trial.schedule.setup, *trial.schedule.steps)
     if any(step.cascade == "Orphan" for step in steps):
         return
-    unready = unready_parents(run)
+    unready = run.unfinished.union(unready_parents(run))
     children = {
         ref: parent
         for ref, obj in run.objects.items()
@@ -68,7 +68,7 @@ def _leaks(run: Run, trial: Trial, in_use: Set[Ref]) -> Iterator[str]:
         if parent not in run.objects:
             if not ownership.is_kept(obj):
                 yield f"{ref} has outlived {parent}"
-        elif ref in in_use or ref.kind == LEASE or ownership.is_paused(run.objects[parent]):
+        elif ref in in_use or ref.kind == LEASE:
             continue
         elif ownership.may_prune(obj):
             if not ownership.is_claim_address(ref):  # Many of those are found by a list.

@@ -6,7 +6,9 @@ import signal
 import sys
 import threading
 from collections.abc import Generator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
+from torpor._local.errors import LocalError
 from torpor.testing._verify.judge import Judge
 from torpor.testing._verify.schedule import Schedule, Trial
 from torpor.testing._verify.timeline import Timeline
@@ -27,11 +29,16 @@ def hear_all(judge: Judge, schedules: Sequence[Schedule]) -> Generator[Trial, No
     if cores == 1 or threading.active_count() > 1 or len(schedules) < _WORTH_IT:
         yield from map(judge.hear, schedules)
         return
-    workers = multiprocessing.get_context("fork")
-    with workers.Pool(min(cores, _MAX_WORKERS), _join, (judge, schedules)) as pool:
-        results = pool.imap(_passes, range(len(schedules)))
+    fork = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(min(cores, _MAX_WORKERS), fork, _join, (judge, schedules))
+    try:
+        results = pool.map(_passes, range(len(schedules)))
         for schedule, has_passed in zip(schedules, results, strict=True):
             yield Trial(schedule, Timeline()) if has_passed else judge.hear(schedule)
+    except BrokenProcessPool:
+        raise LocalError("a worker process was killed, perhaps for want of memory") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _join(judge: Judge, schedules: Sequence[Schedule]) -> None:

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -58,6 +59,10 @@ class State:
         return next(found for found in self._stand_ins if isinstance(found, stand_in))
 
 
+class BrokenInvariant(BaseException):
+    """The check itself has a bug. Not an Exception, or the pass would be blamed for it."""
+
+
 @dataclass(frozen=True)
 class Invariant:
     name: str
@@ -69,6 +74,12 @@ class Invariant:
             return self.name if self.check(state) is False else None
         except AssertionError as error:
             return ": ".join(filter(None, (self.name, str(error).partition("\n")[0])))
+        except Exception as error:  # Its text may quote a Secret.
+            frame = traceback.extract_tb(error.__traceback__)[:2][-1]
+            raise BrokenInvariant(
+                f'the invariant "{self.name}" raised {type(error).__name__} at '
+                f"{frame.filename}:{frame.lineno}. It must cope with objects that are half made"
+            ) from None
 
 
 def invariant(name: str) -> Callable[[Callable[[State], object]], Invariant]:

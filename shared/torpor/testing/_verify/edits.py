@@ -14,7 +14,7 @@ from torpor._rehearsal.masking import quiet
 from torpor._rehearsal.merge import patch_between
 from torpor.testing._verify.scenarios import address_of
 
-_SAMPLES = {"string": "edited", "integer": 0, "number": 0, "boolean": True}
+_SAMPLES = {"string": "edited", "integer": 0, "number": 0}
 _IMMUTABLE = "self==oldSelf"
 
 
@@ -81,6 +81,8 @@ def _vary(value: Any, schema: JSON, path: str) -> Iterator[tuple[str, Any]]:
             yield place, [other, *value[1:]]
     elif "enum" in schema:
         yield from [(path, other) for other in schema["enum"] if other != value][:1]
+    elif value is None and schema.get("type") == "boolean":  # Either may be what unset means.
+        yield from ((f"{path}={other}", other) for other in (True, False))
     elif value is None:
         yield from [(path, _SAMPLES[schema["type"]])] if schema.get("type") in _SAMPLES else ()
     elif isinstance(value, bool):

@@ -6,10 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
+from torpor._kube.errors import ApiError, Unavailable
 from torpor._local.control_plane import ControlPlane
+from torpor._local.errors import LocalError
 from torpor._local.stand_ins import build_stand_in
 from torpor._manifests.functions import Function, foreign_kinds
 from torpor._manifests.installation import build_installation
@@ -45,8 +48,8 @@ class Verification:
     failure: Trial | None = None
     in_memory: Finding | None = None
     on_real: Finding | None = None
-    was_confirmed: bool = False
-    """Whether the failure was tried on the real API server."""
+    obstacle: str | None = None
+    """Why the failure was not run on the real API server."""
 
 
 @contextmanager
@@ -72,21 +75,14 @@ def explore(
     """Stops at the first finding. `count` is that of the schedules with faults."""
     declarations = load_declarations(function)
     result = Verification(function, seed, [found.name for found in declarations.invariants])
-    rng, judges = random.Random(seed), list[Judge]()
+    rng = random.Random(seed)
     with programs_of(function), ExitStack() as stack:
 
-        def on_real(schedule: Schedule) -> Trial | None:
-            """None if the real server does not take its steps. It checks more than the other."""
-            if real and not judges:
-                say("Starting etcd, kube-apiserver and kube-controller-manager")
-                backend = stack.enter_context(real(function))
-                judges.append(Judge(Stage(function, declarations, backend, seed)))
-            trial = judges[0].hear(schedule)
-            if trial.refusals:
-                result.left_out.append(
-                    f"a schedule that the real server refuses: {trial.refusals[0]}"
-                )
-            return None if trial.refusals else trial
+        @cache
+        def real_judge(open_cluster: RealCluster) -> Judge:
+            say("Starting etcd, kube-apiserver and kube-controller-manager")
+            backend = stack.enter_context(open_cluster(function))
+            return Judge(Stage(function, declarations, backend, seed))
 
         judge = Judge(Stage(function, declarations, MemoryBackend(), seed))
         survey, passed = Survey(judge, scenarios, rng), list[Schedule]()
@@ -103,27 +99,48 @@ def explore(
             result.ran[trial.schedule.kind] += 1
             if not trial.finding:
                 passed += [] if trial.refusals else [trial.schedule]
-            elif not real:
-                result.failure, result.in_memory = trial, trial.finding
-                break
-            elif again := on_real(trial.schedule):
-                result.failure, result.in_memory = trial, trial.finding
-                result.on_real, result.was_confirmed = again.finding, True
+            elif _accuse(result, trial, real and partial(real_judge, real), scenarios):
                 break
         faults.close()
         result.left_out[:0] = survey.left_out
-
-        for schedule in _sample(passed, rng) if real and not result.failure else ():
-            if again := on_real(schedule):
-                if again.finding:
-                    result.failure, result.on_real, result.was_confirmed = (
-                        again,
-                        again.finding,
-                        True,
-                    )
-                    break
-                result.sampled += 1
+        if real and not result.failure:
+            _try_sample(result, _sample(passed, rng), real_judge(real))
     return result
+
+
+def _accuse(
+    result: Verification,
+    trial: Trial,
+    real_judge: Callable[[], Judge] | None,
+    scenarios: Sequence[Scenario],
+) -> bool:
+    """Returns False if the finding needs a generated edit that the real server would not take."""
+    try:
+        again = real_judge().hear(trial.schedule) if real_judge else None
+    except (ApiError, LocalError, OSError, Unavailable) as error:
+        again, result.obstacle = None, str(error)
+    if again is None:
+        result.obstacle = result.obstacle or "confirmation is off"
+    elif not again.refusals:
+        result.on_real = again.finding
+    elif any(again.refusals[0].step in scenario.steps for scenario in scenarios):
+        result.obstacle = f"it refuses a step: {again.refusals[0]}"
+    else:
+        result.left_out.append(f"a finding with an edit that is refused: {again.refusals[0]}")
+        return False
+    result.failure, result.in_memory = trial, trial.finding
+    return True
+
+
+def _try_sample(result: Verification, sample: list[Schedule], real_judge: Judge) -> None:
+    for trial in map(real_judge.hear, sample):
+        if trial.refusals:  # It checks more than the one in memory.
+            result.left_out.append(f"a schedule that the real server refuses: {trial.refusals[0]}")
+        elif trial.finding:
+            result.failure, result.on_real = trial, trial.finding
+            return
+        else:
+            result.sampled += 1
 
 
 def _sample(passed: list[Schedule], rng: random.Random) -> list[Schedule]:

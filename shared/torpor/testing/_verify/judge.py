@@ -35,6 +35,8 @@ class Judge:
         references = list(_references(schedule))
         if (plain := self._undisturbed(references[0])).finding:
             return plain
+        if trial.has_lost_data and not trial.is_ready and len(schedule.steps) > 1:
+            return trial  # What can be saved depends on the very moment.
         for index, (_, length) in enumerate(trial.states):
             if trial.finding:
                 break
@@ -70,6 +72,8 @@ class Judge:
         for reference in references:
             if len((plain := self._undisturbed(reference)).states) <= at:
                 continue
+            if plain.has_rivals and not trial.has_rivals:
+                return []  # Here the other rival has won, and the loser fails for its own reasons.
             wanted = plain.states[at][0]
             if not differences(found, wanted, wanted):
                 return []

@@ -20,8 +20,8 @@ def summary(result: Verification) -> Iterator[str]:
 
 
 def confirmation(result: Verification) -> str:
-    if not result.was_confirmed:
-        return "It was not tried on the real API server."
+    if result.obstacle:
+        return f"It was not tried on the real API server: {result.obstacle}"
     if not result.in_memory:
         return "It happens on the real API server, and not in memory."
     if not result.on_real:

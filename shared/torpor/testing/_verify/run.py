@@ -24,6 +24,7 @@ from torpor.testing._verify.declarations import StandIn, State, snapshot
 from torpor.testing._verify.instance import CRASHED, Crash, Instance
 from torpor.testing._verify.promises import Promises
 from torpor.testing._verify.requests import Request, name_of
+from torpor.testing._verify.schedule import Refusal
 from torpor.testing._verify.secrecy import Secrecy
 from torpor.testing._verify.stage import Stage
 from torpor.testing._verify.timeline import Finding, Timeline, effect_of
@@ -100,7 +101,9 @@ class Run:
         self._was_struck = False
         self.trace: list[Request] = []
         self.writes: list[tuple[Request, Change | None]] = []
-        self.refusals: list[str] = []
+        self.refusals: list[Refusal] = []
+        self.unfinished: set[Ref] = set()
+        """The parents that the last `pass_over_all` skipped, or left waiting or failed."""
         self.needs_sweep = False
         """Whether something has happened that only a sweep is promised to make good."""
 
@@ -166,7 +169,7 @@ class Run:
         except (ApiError, LocalError) as error:
             self.timeline.add("person", f"is refused: {error}")
             if not (isinstance(error, ApiError) and error.code == 404):
-                self.refusals.append(str(error))
+                self.refusals.append(Refusal(step, str(error)))
             changes = self._backend.changes()
         else:
             self.given.update({ref: None} if step.apply else {})
@@ -198,10 +201,13 @@ class Run:
         """What a new instance writes when it is woken for each parent."""
         before = len(self.writes)
         self._instances.pop(name, None)
+        self.unfinished.clear()
         for reconciler in self.function.reconcilers:
             for parent in self._backend.admin.list(reconciler.kind, None):
                 event = change_event("torpor", "Reference", "MODIFIED", parent)
-                self._deliver(self._instance(name), event)
+                verdict = self._deliver(self._instance(name), event)
+                if not verdict or verdict.outcome not in (Outcome.CONVERGED, Outcome.PROGRESSING):
+                    self.unfinished.add(Ref.of(reconciler.kind, parent))
         return self.writes[before:]
 
     def _retry(self) -> None:
@@ -225,7 +231,7 @@ class Run:
         while not instance.event and (event := self.broker.take()):
             self._deliver(instance, event)
 
-    def _deliver(self, instance: Instance, event: Event | None) -> None:
+    def _deliver(self, instance: Instance, event: Event | None) -> Verdict | None:
         if event:
             self._clock.shift(1)
             self.timeline.add(instance.name, f"is woken by {_describe(event)}")
@@ -243,6 +249,7 @@ class Run:
             self._check_invariants()
         if self._finding:
             raise Failed(self._finding)
+        return verdict
 
     def _answered(self, name: str, event: Event, verdict: Verdict) -> None:
         is_bug = verdict.outcome is Outcome.BUG

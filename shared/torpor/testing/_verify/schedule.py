@@ -1,6 +1,7 @@
 """What is to happen in a run, and what came of it."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from torpor._kube.objects import JSON, Ref
 from torpor._local.recording import Move, Step
@@ -27,6 +28,16 @@ class Schedule:
         return not any(move.until or move.events or move.wait for move in self.moves)
 
 
+class Refusal(NamedTuple):
+    """A step that the cluster did not take."""
+
+    step: Step
+    reason: str
+
+    def __str__(self) -> str:
+        return self.reason
+
+
 @dataclass
 class Trial:
     """How a run went. What a finding cut short is left empty."""
@@ -34,13 +45,16 @@ class Trial:
     schedule: Schedule
     timeline: Timeline
     finding: Finding | None = None
-    refusals: list[str] = field(default_factory=list)
-    """Why the cluster did not take some of the steps."""
+    refusals: list[Refusal] = field(default_factory=list)
     start: dict[Ref, JSON] = field(default_factory=dict)
     """After the set-up."""
     end: dict[Ref, JSON] = field(default_factory=dict)
     is_ready: bool = False
     """Whether every parent then was."""
+    has_rivals: bool = False
+    """Whether, after several steps, a parent then waited for another's claim."""
+    has_lost_data: bool = False
+    """Whether a step deleted a child that is kept or created once."""
     given: list[Ref] = field(default_factory=list)
     """What people have applied, the oldest first."""
     trace: list[Request] = field(default_factory=list)

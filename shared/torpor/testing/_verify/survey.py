@@ -57,7 +57,7 @@ class Survey:
 
     def trials(self) -> Iterator[Trial]:
         endings = []
-        for scenario in self._scenarios:
+        for scenario in sorted(self._scenarios, key=lambda s: not s.moves):
             if scenario.moves:
                 saved = Schedule("saved findings", scenario.name, scenario.steps, scenario.moves)
                 yield self._judge.hear(saved)
@@ -68,7 +68,8 @@ class Survey:
                 if setup := tuple(step for other in others for step in other.steps):
                     trials = yield from self._follow(scenario, setup)
             endings += trials[-1:]
-        if endings and not any(episode.trial.writes for episode in self.episodes):
+        has_written = any(episode.trial.writes for episode in self.episodes)
+        if not (has_written or any(scenario.moves for scenario in self._scenarios)):
             raise LocalError("the function writes nothing in any scenario, so nothing is verified")
         self._rng.shuffle(endings)
         endings.sort(key=lambda trial: (not children_in(trial), not trial.is_ready))

@@ -3,14 +3,19 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from torpor._engine import ownership
 from torpor._engine.claims import CLAIM_HELD
 from torpor._engine.drift import digest
-from torpor._kube.objects import Kind
+from torpor._kube.objects import Kind, Ref
+from torpor._local.admin import Admin
+from torpor._local.errors import LocalError
 from torpor._local.recording import Step
 from torpor._manifests.functions import foreign_kinds
 from torpor._resource import dump
-from torpor.kinds import NAMESPACE
+from torpor.kinds import CONFIG_MAP, NAMESPACE
+from torpor.testing._backend import Backend
 from torpor.testing._verify.checks import check_at_rest, check_time_passing, unready_parents
+from torpor.testing._verify.declarations import BrokenInvariant
 from torpor.testing._verify.edits import step_between
 from torpor.testing._verify.promises import parent_of
 from torpor.testing._verify.run import Checkpoint, Failed, Run, open_run
@@ -21,6 +26,7 @@ from torpor.testing._verify.states import EndState, end_state, fingerprint
 from torpor.testing._verify.timeline import Finding
 
 _TWINS_LEAD = timedelta(days=1, hours=1, minutes=1, seconds=30)
+_SCRAP = Ref(CONFIG_MAP, "default", "torpor-verify")
 
 
 class Trials:
@@ -33,18 +39,22 @@ class Trials:
         """For each state that has passed the checks, what is left once the parents are deleted."""
 
     def run(self, schedule: Schedule, *, is_twin: bool = False) -> Trial:
-        """A twin has another time and other random numbers, and so shows what is generated."""
+        """A twin has other times, versions and random numbers, and so shows what is generated."""
+        if is_twin:
+            _use_up_versions(self._stage.backend)
         with open_run(self._stage, _TWINS_LEAD * is_twin) as run:
             trial = Trial(schedule, run.timeline, refusals=run.refusals)
             try:
                 self._set_up(run, schedule, is_twin)
                 sent = len(run.trace)
                 with self._stage.seeded("moves", is_twin):
-                    _play(run, trial)
+                    _play(run, self._stage.backend.admin, trial)
                     self._check(run, trial)
                 trial.requests = len(run.trace) - sent
             except Failed as failure:
                 trial.finding = failure.finding
+            except BrokenInvariant as error:
+                raise LocalError(str(error)) from None
             if leak := run.secrecy.leak():
                 trial.finding = leak
             elif found := trial.finding:
@@ -82,18 +92,30 @@ class Trials:
             trial.states.append((self._sequels[state], len(run.timeline)))
 
 
-def _play(run: Run, trial: Trial) -> None:
+def _use_up_versions(backend: Backend) -> None:
+    backend.admin.post(_SCRAP, {"metadata": {"name": _SCRAP.name}})
+    backend.admin.remove(_SCRAP)
+    backend.catch_up()
+
+
+def _play(run: Run, admin: Admin, trial: Trial) -> None:
     schedule = trial.schedule
     run.begin()
     trial.start, sent, written = dict(run.objects), len(run.trace), len(run.writes)
     published = run.broker.published
     for move in schedule.moves:
+        trial.has_lost_data |= _deletes_data(run, admin, move.do)
         run.play(move)
     run.settle()
     trial.events = run.broker.published - published
     trial.end, trial.given, trial.trace = dict(run.objects), list(run.given), run.trace[sent:]
     trial.is_ready = not unready_parents(run)
     trial.writes = [request for request, _ in run.writes[written:]]
+
+
+def _deletes_data(run: Run, admin: Admin, step: Step | None) -> bool:
+    child = run.objects.get(admin.ref(step.delete)) if step and step.delete else None
+    return child is not None and not ownership.may_prune(child)
 
 
 def _provisions(run: Run, homes: list[str], brought: set[str]) -> Iterator[Step]:
@@ -122,15 +144,17 @@ def _parent_kinds(run: Run) -> set[Kind]:
 def _note_state(run: Run, trial: Trial) -> EndState:
     """A parent that waits or fails is left as far as it had come when the last edit arrived."""
     unready = unready_parents(run) if len(trial.schedule.steps) > 1 else {}
-    if CLAIM_HELD in unready.values():  # Any of the rivals may rightly have won.
+    if CLAIM_HELD in unready.values():
+        trial.has_rivals = True  # Any of the rivals may rightly have won.
         kinds = {ref.kind for ref, reason in unready.items() if reason == CLAIM_HELD}
         unready = {ref: CLAIM_HELD for ref in run.objects if ref.kind in kinds} | unready
     objects = {
         r: obj for r, obj in run.objects.items() if parent_of(run.function, r, obj) not in unready
     }
     for ref, reason in unready.items():
-        metadata = objects[ref]["metadata"] | {"finalizers": None}
-        objects[ref] = objects[ref] | {"metadata": metadata, "status": {"reason": reason}}
+        if parent := objects.get(ref):  # Unless it is the child of another of them.
+            metadata = parent["metadata"] | {"finalizers": None}
+            objects[ref] = parent | {"metadata": metadata, "status": {"reason": reason}}
     state = end_state(objects, {} if unready else run.outside, _parent_kinds(run), run.uids)
     trial.states.append((state, len(run.timeline)))
     return state
