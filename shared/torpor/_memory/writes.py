@@ -77,7 +77,8 @@ class Write:
         if "generation" in metadata:
             metadata["generation"] += 1
         ending = {"status": {"phase": "Terminating"}} if self.ref.kind == NAMESPACE else {}
-        return self._keep({**live, "metadata": metadata, **ending})
+        marked = self._keep({**live, "metadata": metadata, **ending})
+        return marked if self.store.get(self.ref) else live
 
     def _live(self) -> JSON:
         if not (live := self.store.get(self.ref)):
