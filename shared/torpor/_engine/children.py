@@ -7,7 +7,7 @@ from datetime import datetime
 from torpor._engine import drift, ownership, takeover
 from torpor._engine.desired import Child
 from torpor._engine.echoes import Version, end_of, version_of
-from torpor._engine.foresight import Foresight, Sighting, sight
+from torpor._engine.foresight import Foresight, Sighting
 from torpor._engine.inputs import Inputs, Query, StartOver
 from torpor._engine.parent import Parent
 from torpor._kube.client import Client
@@ -109,7 +109,7 @@ class Children:
         for ref in bodies:
             self.ends[ref] = failures.get(ref)
             live = None if ref in failures else self._live[ref]
-            self.sightings[ref] = sight(self._parent, ref, live, self._client.manager)
+            self.sightings[ref] = self._foresight.sight(ref, live)
         if failures:
             raise ChildError(list(failures.values()))
         return [self._live[ref] or {} for ref in bodies]

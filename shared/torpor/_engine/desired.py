@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from torpor._declarations import Reconciler
 from torpor._engine import ownership
 from torpor._engine.drift import HASH_ANNOTATION, digest
+from torpor._kube.documents import clone_if_plain
 from torpor._kube.objects import JSON, BadName, Ref, is_kind
 from torpor._resource import Resource, dump
 from torpor.kinds import SECRET
@@ -26,9 +27,8 @@ class Child:
 
 def plain(obj: object) -> JSON:
     """A copy of the object as JSON, without the keys whose value is None."""
-    text = json.dumps(obj, default=_model_to_json)
-    body: JSON = json.loads(text, object_hook=_without_nulls if "null" in text else None)
-    return body
+    body: JSON | None = clone_if_plain(obj)
+    return body or json.loads(json.dumps(obj, default=_model_to_json), object_hook=_without_nulls)
 
 
 def _model_to_json(model: object) -> Any:

@@ -35,17 +35,6 @@ Sightings = Mapping[Ref, Sighting | None]
 """The children that a pass wanted. None is for one that must be read before it is written."""
 
 
-def sight(parent: Parent, ref: Ref, live: JSON | None, manager: str) -> Sighting | None:
-    """For a child that has just been applied, or found right."""
-    if live is None or ref.kind.sensitive or parent.reconciler.named_child(ref):
-        return None
-    if is_deleting(live) or not takeover.is_complete(live, manager):
-        return None
-    uid, version = live["metadata"]["uid"], live["metadata"]["resourceVersion"]
-    generation = parent.live["metadata"].get("generation")
-    return Sighting(parent.uid, generation, uid, version, annotations(live).get(HASH_ANNOTATION))
-
-
 class Foresight:
     """With no `sightings` it expects nothing.
 
@@ -59,12 +48,13 @@ class Foresight:
     ) -> None:
         self._client = client
         self._parent = parent
+        self._is_on = sightings is not None
         self._sightings = sightings or {}
         self._heard_of = heard_of
         self._refusals: dict[Ref, tuple[Version | None, ApiError]] = {}
         reconciler = parent.reconciler
         has_inventory = reconciler.has_status and not reconciler.inherited_status
-        self._knows_of_all = sightings is not None and has_inventory
+        self._knows_of_all = self._is_on and has_inventory
 
     def write_ahead(
         self, bodies: Mapping[Ref, JSON], *, already_read: Set[Ref]
@@ -91,6 +81,20 @@ class Foresight:
                 self._sightings, self._knows_of_all = {}, False
                 return
             yield ref, result
+
+    def sight(self, ref: Ref, live: JSON | None) -> Sighting | None:
+        """For the next pass, of a child that has just been applied or found right."""
+        parent = self._parent
+        if not (self._is_on and live) or ref.kind.sensitive or parent.reconciler.named_child(ref):
+            return None
+        if is_deleting(live) or not takeover.is_complete(live, self._client.manager):
+            return None
+        generation, digest = (
+            parent.live["metadata"].get("generation"),
+            annotations(live).get(HASH_ANNOTATION),
+        )
+        uid, version = live["metadata"]["uid"], live["metadata"]["resourceVersion"]
+        return Sighting(parent.uid, generation, uid, version, digest)
 
     def raise_refusal(self, ref: Ref, live: JSON | None) -> None:
         """The refusal of a write ahead stands, unless a wrong expectation can explain it."""

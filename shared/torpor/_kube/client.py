@@ -15,7 +15,7 @@ from torpor._kube.objects import JSON, Kind, Ref, check_namespace, preconditions
 
 T = TypeVar("T")
 
-PAGE_SIZE = 250
+PAGE_SIZE = 100
 _GET_TIMEOUT = 5.0
 _TIMEOUT = 12.0  # Longer than the 10 s that the server gives an admission webhook.
 _MAX_THROTTLED = 10

@@ -12,6 +12,7 @@ import orjson
 
 T = TypeVar("T")
 
+_NO_CONVERSIONS = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME
 _COMPACT = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 # An apply is parsed as YAML, which refuses these raw, or reads them as line breaks.
 _UNSAFE_IN_YAML = {
@@ -41,6 +42,15 @@ def clone(document: T) -> T:
     except TypeError:
         return copy.deepcopy(document)
     return copied
+
+
+def clone_if_plain(document: object) -> Any:
+    """None if it may hold a null, or anything that is not JSON already."""
+    try:
+        text = orjson.dumps(document, option=_NO_CONVERSIONS)
+    except TypeError:
+        return None
+    return None if b"null" in text else orjson.loads(text)
 
 
 def write_json(body: Any) -> bytes:

@@ -88,6 +88,9 @@ class Ref:
         elif self.namespace is not None:
             raise BadName(f"metadata.namespace is set, but a {self.kind.name} has none")
 
+    def __hash__(self) -> int:
+        return hash((self.kind.name, self.namespace, self.name))  # Spares a call of the Kind's.
+
     @classmethod
     def of(cls, kind: Kind, obj: JSON) -> "Ref":
         return cls(kind, obj["metadata"].get("namespace") or None, obj["metadata"].get("name"))

@@ -1,6 +1,7 @@
 """The state that a process keeps between requests. It saves work, and nothing depends on it."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Hashable
 from concurrent.futures import Future
@@ -31,32 +32,41 @@ class Coalescer(Generic[Item, Answer]):
     """
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._running: set[Hashable] = set()
+        self._lock = threading.Lock()
+        self._running: dict[Hashable, _Batch[Item, Answer]] = {}
         self._next: dict[Hashable, _Batch[Item, Answer]] = {}
 
     def submit(
         self, key: Hashable, item: Item, job: Callable[[list[Item]], Answer], *, gather: float = 0
     ) -> Answer:
         """With `gather`, a run that this item begins first waits so many seconds for others."""
-        with self._changed:
+        with self._lock:
             batch = self._next.setdefault(key, _Batch())
             batch.items.append(item)
-            leads = len(batch.items) == 1
-            if leads:
-                self._changed.wait_for(lambda: False, timeout=gather)
-                self._changed.wait_for(lambda: key not in self._running)
-                self._running.add(key)
-                del self._next[key]
+            leads, earlier = len(batch.items) == 1, self._running.get(key)
         if leads:
-            try:
-                batch.answer.set_result(job(batch.items))
-            except BaseException as error:
-                batch.answer.set_exception(error)
-            with self._changed:
-                self._running.remove(key)
-                self._changed.notify_all()
+            if gather:
+                time.sleep(gather)
+            if earlier:
+                earlier.answer.exception()  # Waits for it, however it ends.
+            self._run(key, batch, job)
         return batch.answer.result()
+
+    def _run(
+        self, key: Hashable, batch: _Batch[Item, Answer], job: Callable[[list[Item]], Answer]
+    ) -> None:
+        with self._lock:
+            self._running[key] = self._next.pop(key)
+        try:
+            try:
+                answer = job(batch.items)
+            finally:
+                with self._lock:
+                    del self._running[key]
+        except BaseException as error:
+            batch.answer.set_exception(error)
+        else:
+            batch.answer.set_result(answer)
 
 
 class Echoes:
