@@ -159,10 +159,10 @@ class Measurement(NamedTuple):
 
 
 MEASUREMENTS = {
-    "changes": Measurement(changes, 5, has_kopf=True),
+    "changes": Measurement(changes, 4, has_kopf=True),
     "kotal": Measurement(kotal, 2),
     "children": Measurement(children, 1),
-    "instances": Measurement(instances, 2),
+    "instances": Measurement(instances, 1),
     "start": Measurement(start, 5, has_kopf=True),
     # The fleets come last, so that the others find a control plane that is not yet full.
     "start-fleet": Measurement(start_fleet, 3, has_kopf=True),

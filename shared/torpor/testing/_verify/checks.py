@@ -55,7 +55,7 @@ def _leaks(run: Run, trial: Trial, in_use: Set[Ref]) -> Iterator[str]:
     steps = (*trial.schedule.setup, *trial.schedule.steps)
     if any(step.cascade == "Orphan" for step in steps):
         return
-    unready = run.unfinished.union(unready_parents(run))
+    unready = run.unfinished | unready_parents(run)
     children = {
         ref: parent
         for ref, obj in run.objects.items()

@@ -102,8 +102,8 @@ class Run:
         self.trace: list[Request] = []
         self.writes: list[tuple[Request, Change | None]] = []
         self.refusals: list[Refusal] = []
-        self.unfinished: set[Ref] = set()
-        """The parents that the last `pass_over_all` skipped, or left waiting or failed."""
+        self.unfinished: dict[Ref, str] = {}
+        """The parents that the last `pass_over_all` skipped, or left waiting or failed, and why."""
         self.needs_sweep = False
         """Whether something has happened that only a sweep is promised to make good."""
 
@@ -206,8 +206,8 @@ class Run:
             for parent in self._backend.admin.list(reconciler.kind, None):
                 event = change_event("torpor", "Reference", "MODIFIED", parent)
                 verdict = self._deliver(self._instance(name), event)
-                if not verdict or verdict.outcome not in (Outcome.CONVERGED, Outcome.PROGRESSING):
-                    self.unfinished.add(Ref.of(reconciler.kind, parent))
+                if verdict and verdict.outcome not in (Outcome.CONVERGED, Outcome.PROGRESSING):
+                    self.unfinished[Ref.of(reconciler.kind, parent)] = verdict.reason
         return self.writes[before:]
 
     def _retry(self) -> None:

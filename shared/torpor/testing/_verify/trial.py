@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import NamedTuple
 
 from torpor._engine import ownership
 from torpor._engine.claims import CLAIM_HELD
@@ -29,14 +30,21 @@ _TWINS_LEAD = timedelta(days=1, hours=1, minutes=1, seconds=30)
 _SCRAP = Ref(CONFIG_MAP, "default", "torpor-verify")
 
 
+class _Checked(NamedTuple):
+    """What is known of a state that has passed the checks."""
+
+    unfinished: dict[Ref, str]
+    sequel: EndState
+    """What is left once the parents are deleted."""
+
+
 class Trials:
     """Runs schedules on one stage. Most share their set-up, and end in a state seen before."""
 
     def __init__(self, stage: Stage) -> None:
         self._stage = stage
         self._checkpoints: dict[str, Checkpoint | None] = {}
-        self._sequels: dict[str, EndState] = {}
-        """For each state that has passed the checks, what is left once the parents are deleted."""
+        self._checked: dict[str, _Checked] = {}
 
     def run(self, schedule: Schedule, *, is_twin: bool = False) -> Trial:
         """A twin has other times, versions and random numbers, and so shows what is generated."""
@@ -79,17 +87,17 @@ class Trials:
 
     def _check(self, run: Run, trial: Trial) -> None:
         state = fingerprint(run.objects, run.outside, _parent_kinds(run), run.uids)
-        _note_state(run, trial)
-        if state not in self._sequels:
-            check_at_rest(run, trial)
+        if known := self._checked.get(state):
+            _note_state(run, trial, known.unfinished, len(run.timeline))
             if trial.schedule.is_undisturbed:
-                check_time_passing(run)
-            _tear_down(run, trial)
-            sequel = _note_state(run, trial)
-            check_at_rest(run, trial)
-            self._sequels[state] = sequel
-        elif trial.schedule.is_undisturbed:
-            trial.states.append((self._sequels[state], len(run.timeline)))
+                trial.states.append((known.sequel, len(run.timeline)))
+            return
+        _come_to_rest(run, trial)
+        unfinished = dict(run.unfinished)
+        if trial.schedule.is_undisturbed:
+            check_time_passing(run)
+        _tear_down(run, trial)
+        self._checked[state] = _Checked(unfinished, sequel=_come_to_rest(run, trial))
 
 
 def _use_up_versions(backend: Backend) -> None:
@@ -141,9 +149,15 @@ def _parent_kinds(run: Run) -> set[Kind]:
     return {reconciler.kind for reconciler in run.function.reconcilers if reconciler.has_status}
 
 
-def _note_state(run: Run, trial: Trial) -> EndState:
+def _come_to_rest(run: Run, trial: Trial) -> EndState:
+    length = len(run.timeline)
+    check_at_rest(run, trial)
+    return _note_state(run, trial, run.unfinished, length)
+
+
+def _note_state(run: Run, trial: Trial, unfinished: dict[Ref, str], length: int) -> EndState:
     """A parent that waits or fails is left as far as it had come when the last edit arrived."""
-    unready = unready_parents(run) if len(trial.schedule.steps) > 1 else {}
+    unready = unfinished | unready_parents(run) if len(trial.schedule.steps) > 1 else {}
     if CLAIM_HELD in unready.values():
         trial.has_rivals = True  # Any of the rivals may rightly have won.
         kinds = {ref.kind for ref, reason in unready.items() if reason == CLAIM_HELD}
@@ -156,5 +170,5 @@ def _note_state(run: Run, trial: Trial) -> EndState:
             metadata = parent["metadata"] | {"finalizers": None}
             objects[ref] = parent | {"metadata": metadata, "status": {"reason": reason}}
     state = end_state(objects, {} if unready else run.outside, _parent_kinds(run), run.uids)
-    trial.states.append((state, len(run.timeline)))
+    trial.states.append((state, length))
     return state
