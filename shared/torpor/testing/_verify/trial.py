@@ -157,7 +157,7 @@ def _come_to_rest(run: Run, trial: Trial) -> EndState:
 
 def _note_state(run: Run, trial: Trial, unfinished: dict[Ref, str], length: int) -> EndState:
     """A parent that waits or fails is left as far as it had come when the last edit arrived."""
-    unready = unfinished | unready_parents(run) if len(trial.schedule.steps) > 1 else {}
+    unready = unready_parents(run) | unfinished if len(trial.schedule.steps) > 1 else {}
     if CLAIM_HELD in unready.values():
         trial.has_rivals = True  # Any of the rivals may rightly have won.
         kinds = {ref.kind for ref, reason in unready.items() if reason == CLAIM_HELD}
