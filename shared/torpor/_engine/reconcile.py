@@ -109,7 +109,7 @@ class _Attempt:
             usage = Usage(client, reconciler.function_name, key.kind, exclusive, workload_of(key))
             self._workload = Workload(parent, children, claims, usage)
         self._remarks = remarks = Remarks()
-        relocation = Relocation(client, parent, children)
+        relocation = Relocation(client, inputs, parent, children)
         self._now = now
         self.cleanup = ExitStack()
         self._outside = outside = Outside(client, inputs, parent, identity, self.cleanup)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from torpor._engine.children import Children
 from torpor._engine.desired import Child, stamp
-from torpor._engine.inputs import selector
+from torpor._engine.inputs import Inputs, selector
 from torpor._engine.parent import Parent
 from torpor._kube.client import Client
 from torpor._kube.objects import JSON, Ref
@@ -18,8 +18,9 @@ from torpor.kinds import POD, STATEFUL_SET
 
 
 class Relocation:
-    def __init__(self, client: Client, parent: Parent, children: Children) -> None:
+    def __init__(self, client: Client, inputs: Inputs, parent: Parent, children: Children) -> None:
         self._client = client
+        self._inputs = inputs
         self._parent = parent
         self._children = children
 
@@ -37,6 +38,7 @@ class Relocation:
         live = children.look(ref)
         if live is None:
             self._vacate(workload, beside)
+            self._inputs.confirm()  # Or a namespace that the parent has left gets a stray.
             try:
                 children.apply([stopped])
             except ChildError:
