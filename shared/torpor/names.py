@@ -1,20 +1,17 @@
 """Kubernetes' rules for names, so that a function can refuse a bad one before it writes."""
 
 import re
-from functools import lru_cache
 
 _LABEL = r"[a-z0-9]([-a-z0-9]*[a-z0-9])?"
 _DNS_LABEL = re.compile(_LABEL)
 _DNS_SUBDOMAIN = re.compile(rf"{_LABEL}(\.{_LABEL})*")
 
 
-@lru_cache(64)  # A pass asks about the same few names dozens of times.
 def is_dns_label(text: str) -> bool:
     """The rule for a Namespace, a container or a volume."""
     return len(text) <= 63 and _DNS_LABEL.fullmatch(text) is not None
 
 
-@lru_cache(64)
 def is_object_name(text: str) -> bool:
     """The rule for most kinds: DNS labels, joined by dots."""
     return len(text) <= 253 and _DNS_SUBDOMAIN.fullmatch(text) is not None
