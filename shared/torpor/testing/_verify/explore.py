@@ -94,7 +94,7 @@ def explore(
             say(f"Running {len(chosen):,} schedules with faults")
             yield from hear_all(judge, [candidate.schedule for candidate in chosen])
 
-        say(f"Running {len(scenarios)} scenarios undisturbed")
+        say("Running each scenario undisturbed")
         for trial in chain(survey.trials(), faults := stack.enter_context(closing(disturbed()))):
             result.ran[trial.schedule.kind] += 1
             if not trial.finding:
