@@ -11,6 +11,7 @@ from tests.support.paths import REFERENCE, ROOT, needs_reference
 from tests.support.widgets import Widget, config_map, declare, make_parts
 from torpor._cli.main import main
 from torpor._kube.errors import ApiError
+from torpor._local.control_plane import ControlPlane
 from torpor._local.programs import find_program
 from torpor._local.relay import matches
 from torpor._local.sources import change_event
@@ -48,10 +49,17 @@ def test_an_unknown_function_gets_the_list_of_known_ones():
     assert "(kotal-validator" in result.stderr
 
 
+@pytest.fixture
+def fresh_kubeconfig(tmp_path):
+    """On the shared server, other tests manage the same cluster-wide objects."""
+    with ControlPlane(tmp_path, []) as plane:
+        yield plane.admin.kubeconfig
+
+
 @needs_reference
-def test_kubectl_applies_each_folder_to_a_cluster_with_knatives_crds(admin):
+def test_kubectl_applies_each_folder_to_a_cluster_with_knatives_crds(fresh_kubeconfig):
     def kubectl(*arguments):
-        command = [find_program("kubectl"), "--kubeconfig", admin.kubeconfig, *arguments]
+        command = [find_program("kubectl"), "--kubeconfig", fresh_kubeconfig, *arguments]
         return subprocess.check_output(command, text=True)
 
     kubectl("apply", "--server-side", "-f", REFERENCE / "crds/knative")
